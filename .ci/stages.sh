@@ -15,7 +15,8 @@ skipped=77
 
 # The hook and a fresh clone build the same sources again, and both sanitizer builds the same generated code.
 export CMAKE_CXX_COMPILER_LAUNCHER=ccache CCACHE_DIR=${CCACHE_DIR:-$work/ccache} CCACHE_BASEDIR=$root
-export CCACHE_NOHASHDIR=1 CCACHE_IGNOREOPTIONS=-Werror CCACHE_SLOPPINESS=include_file_mtime,include_file_ctime
+export CCACHE_NOHASHDIR=1 CCACHE_IGNOREOPTIONS=-Werror
+export CCACHE_SLOPPINESS=include_file_mtime,include_file_ctime,pch_defines,time_macros
 export CMAKE_GENERATOR=Ninja PYTHONDONTWRITEBYTECODE=1
 
 skip() {
@@ -123,7 +124,7 @@ stage_actions() {
 # The unity files take in every source file, at a fraction of the time that each would take alone.
 stage_tidy() {
   configure -S . -B "$work/tidy" -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BUILD_TYPE=Debug -DMODELLINT_BENCHMARKS=ON \
-    -DMODELLINT_FUZZERS=ON
+    -DMODELLINT_FUZZERS=ON -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON
   local headers
   mapfile -t headers < <(ninja -C "$work/tidy" -t targets all | grep -oE '^generated/[^:]*\.h')
   build "$work/tidy" --target "${headers[@]}"

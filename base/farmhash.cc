@@ -15,9 +15,9 @@ constexpr uint64_t kFarm1 = 0xB492B66FBE98F273;
 constexpr uint64_t kFarm2 = 0x9AE16A3B2F90404F;
 constexpr size_t kFarmBlockBytes = 64;
 
-template <typename Word = uint64_t>
+template <typename ShellWord = uint64_t>
 uint64_t FarmWord(std::string_view bytes, size_t offset) {
-  Word word = 0;
+  ShellWord word = 0;
   std::memcpy(&word, bytes.data() + offset, sizeof word);
   return word;
 }

@@ -11,8 +11,8 @@
 #include <benchmark/benchmark.h>
 
 #include "base/crc32c.h"
-#include "model/checkpoint.h"
-#include "model/tiling.h"
+#include "formats/tensorflow/checkpoint/checkpoint.h"
+#include "formats/tensorflow/checkpoint/tiling.h"
 #include "tests/support/table_encoder.h"
 
 namespace modellint {

@@ -3,7 +3,7 @@
 
 #include <benchmark/benchmark.h>
 
-#include "formats/converter_command.h"
+#include "formats/converter/shell/converter_command.h"
 
 namespace modellint {
 namespace {

@@ -5,7 +5,7 @@
 #include <benchmark/benchmark.h>
 
 #include "base/file.h"
-#include "cli/configs.h"
+#include "cli/run/configs.h"
 #include "config/config.h"
 #include "engine/runner.h"
 #include "proto/graph.pb.h"

@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <memory>
@@ -10,10 +12,10 @@
 #include "base/file.h"
 #include "engine/runner.h"
 #include "engine/settings.h"
-#include "formats/protobuf_compat.h"
 #include "model/model.h"
+#include "model/protobuf/protobuf_compat.h"
 #include "proto/graph.pb.h"
-#include "rules/families.h"
+#include "rules/catalog.h"
 
 namespace modellint {
 namespace {
@@ -52,8 +54,12 @@ void MeasureGraphRules(benchmark::State& state, const std::string& text) {
     state.SkipWithError("cannot make the graph");
     return;
   }
-  const Settings settings = Settings::Defaults(
-      ListOf(FunctionRules(), GradientRules(), GraphRules(), OpRules(), SignatureRules(), SecurityRules()));
+  RuleList rules = Catalog();
+  std::erase_if(rules, [](const Rule* rule) {
+    constexpr std::array kFamilies = {"function", "gradient", "graph", "op", "signature", "security"};
+    return std::ranges::find(kFamilies, rule->family()) == kFamilies.end();
+  });
+  const Settings settings = Settings::Defaults(rules);
   std::unique_ptr<Model> model;
   while (state.KeepRunning()) {
     state.PauseTiming();

@@ -5,7 +5,7 @@
 #include <google/protobuf/text_format.h>
 
 #include "base/file.h"
-#include "model/program.h"
+#include "formats/tensorflow/graph/program.h"
 
 namespace modellint {
 namespace {

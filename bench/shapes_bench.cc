@@ -6,7 +6,7 @@
 #include <benchmark/benchmark.h>
 
 #include "base/file.h"
-#include "model/shapes/inference.h"
+#include "formats/tensorflow/shapes/inference.h"
 
 namespace modellint {
 namespace {

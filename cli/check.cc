@@ -1,6 +1,6 @@
 #include "cli/commands.h"
-#include "cli/run.h"
-#include "cli/targets.h"
+#include "cli/run/run.h"
+#include "cli/run/targets.h"
 
 namespace modellint {
 

@@ -6,10 +6,10 @@
 #include "base/text.h"
 #include "base/unicode.h"
 #include "cli/commands.h"
-#include "cli/git_revision.h"
-#include "cli/run.h"
-#include "cli/targets.h"
-#include "formats/checkpoint_names.h"
+#include "cli/git/git_revision.h"
+#include "cli/run/run.h"
+#include "cli/run/targets.h"
+#include "formats/tensorflow/checkpoint/checkpoint_names.h"
 #include "model/comparison.h"
 
 namespace modellint {

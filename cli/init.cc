@@ -5,7 +5,7 @@
 #include "base/path.h"
 #include "cli/commands.h"
 #include "cli/output.h"
-#include "formats/file_names.h"
+#include "formats/tensorflow/file_names.h"
 
 namespace modellint {
 namespace {

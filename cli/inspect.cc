@@ -4,7 +4,7 @@
 #include "base/parallel.h"
 #include "cli/commands.h"
 #include "cli/output.h"
-#include "cli/targets.h"
+#include "cli/run/targets.h"
 #include "report/inventory.h"
 
 namespace modellint {

@@ -7,7 +7,7 @@
 #include "base/parallel.h"
 #include "cli/command_line.h"
 #include "cli/output.h"
-#include "formats/protobuf_compat.h"
+#include "model/protobuf/protobuf_compat.h"
 
 namespace modellint {
 namespace {

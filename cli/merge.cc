@@ -8,7 +8,7 @@
 #include "base/file.h"
 #include "cli/commands.h"
 #include "cli/output.h"
-#include "cli/targets.h"
+#include "cli/run/targets.h"
 #include "report/json.h"
 
 namespace modellint {

@@ -3,11 +3,11 @@
 #include <vector>
 
 #include "cli/commands.h"
-#include "cli/configs.h"
 #include "cli/output.h"
-#include "cli/rule_manual.h"
+#include "cli/run/configs.h"
 #include "config/schema.h"
 #include "report/json_text.h"
+#include "report/rule_manual.h"
 
 namespace modellint {
 namespace {

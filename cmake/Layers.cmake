@@ -4,9 +4,35 @@ function(modellint_warnings target)
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 endfunction()
 
+# Parsing the libraries' headers takes longer than compiling most sources, so all targets share them precompiled.
+function(modellint_precompile_headers)
+  file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/generated/precompiled.cc" CONTENT "")
+  add_library(modellint_precompiled STATIC "${PROJECT_BINARY_DIR}/generated/precompiled.cc")
+  target_link_libraries(modellint_precompiled PRIVATE modellint_base modellint_proto)
+  target_precompile_headers(modellint_precompiled PRIVATE "${PROJECT_SOURCE_DIR}/cmake/precompiled.h")
+  # ccache can reuse Clang's precompiled header only without the time in it.
+  target_compile_options(modellint_precompiled PRIVATE "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+endfunction()
+
+# The sources of each folder are compiled as one. Without precompiled headers, as for clang-tidy, only far larger
+# batches are quick enough.
+function(modellint_group_sources target)
+  if(CMAKE_DISABLE_PRECOMPILE_HEADERS)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ${MODELLINT_UNITY} UNITY_BUILD_BATCH_SIZE 32)
+  else()
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ${MODELLINT_UNITY} UNITY_BUILD_MODE GROUP)
+    foreach(source IN LISTS ARGN)
+      cmake_path(GET source PARENT_PATH folder)
+      cmake_path(RELATIVE_PATH folder BASE_DIRECTORY "${PROJECT_SOURCE_DIR}")
+      string(MAKE_C_IDENTIFIER "${folder}" folder)
+      set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${folder})
+    endforeach()
+  endif()
+endfunction()
+
 # Makes the library modellint_NAME of the folder NAME. It can include only its own headers and those of the layers that
 # it is ABOVE, because each layer's include directory holds nothing but a link to its folder.
-# NAME/extra.cmake, if there is one, adds generated sources and per-file flags.
+# Each extra.cmake in the folder or below it adds generated sources and per-file flags.
 function(modellint_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "ABOVE;LINKS")
   set(folder "${PROJECT_SOURCE_DIR}/${name}")
@@ -20,7 +46,13 @@ function(modellint_layer name)
   add_library(modellint_${name} STATIC ${sources})
   target_include_directories(modellint_${name} PUBLIC "${include_root}")
   target_link_libraries(modellint_${name} PUBLIC ${layer_ABOVE} ${layer_LINKS})
-  set_target_properties(modellint_${name} PROPERTIES UNITY_BUILD ${MODELLINT_UNITY} UNITY_BUILD_BATCH_SIZE 32)
+  modellint_group_sources(modellint_${name} ${sources})
+  if(layer_ABOVE)
+    target_precompile_headers(modellint_${name} REUSE_FROM modellint_precompiled)
+  endif()
   modellint_warnings(modellint_${name})
-  include("${folder}/extra.cmake" OPTIONAL)
+  file(GLOB_RECURSE extras CONFIGURE_DEPENDS "${folder}/extra.cmake")
+  foreach(extra IN LISTS extras)
+    include("${extra}")
+  endforeach()
 endfunction()

@@ -8,7 +8,7 @@
 namespace modellint {
 namespace {
 
-bool AnyGlobMatches(const std::vector<Glob>& globs, const ModelLocation& model) {
+bool AnyGlobMatches(const std::vector<Glob>& globs, const GlobTarget& model) {
   return std::ranges::any_of(globs, [&](const Glob& glob) { return glob.Matches(model); });
 }
 
@@ -36,9 +36,9 @@ void ApplyLayer(const RuleLayer& layer, Settings& settings) {
   }
 }
 
-bool Config::Excludes(const ModelLocation& model) const { return AnyGlobMatches(exclude, model); }
+bool Config::Excludes(const GlobTarget& model) const { return AnyGlobMatches(exclude, model); }
 
-Settings Config::SettingsFor(const ModelSource& source, const ModelLocation& model) const {
+Settings Config::SettingsFor(const ModelSource& source, const GlobTarget& model) const {
   Settings own = settings;
   for (const Override& entry : overrides) {
     if (AnyGlobMatches(entry.paths, model)) ApplyLayer(entry.rules, own);

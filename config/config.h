@@ -13,7 +13,7 @@
 #include "engine/glob.h"
 #include "engine/settings.h"
 #include "engine/waiver.h"
-#include "formats/discovery.h"
+#include "model/discovery.h"
 
 namespace modellint {
 
@@ -57,8 +57,8 @@ struct Config {
   std::vector<Waiver> waivers{};
   std::optional<PathMention> baseline{};
 
-  bool Excludes(const ModelLocation& model) const;
-  Settings SettingsFor(const ModelSource& source, const ModelLocation& model) const;
+  bool Excludes(const GlobTarget& model) const;
+  Settings SettingsFor(const ModelSource& source, const GlobTarget& model) const;
 };
 
 // The rules that a config can speak of.

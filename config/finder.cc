@@ -4,7 +4,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
-#include "formats/file_names.h"
+#include "formats/tensorflow/file_names.h"
 
 namespace modellint {
 namespace {
@@ -81,7 +81,7 @@ const std::string& ConfigFinder::RepositoryOf(const std::string& folder) {
   return repositories_.emplace(folder, std::move(root)).first->second;
 }
 
-ModelLocation ConfigFinder::Locate(const ModelSource& source) {
+GlobTarget ConfigFinder::Locate(const ModelSource& source) {
   const std::string absolute = AbsolutePath(source.path);
   std::string inside = absolute.substr(RepositoryOf(FolderOfModel(source)).size());
   if (inside.starts_with('/')) inside.erase(0, 1);

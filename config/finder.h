@@ -25,7 +25,7 @@ class ConfigFinder {
   Result<const Config*> ForModel(const ModelSource& source);
   // That config's path, without loading it; empty if there is none.
   std::string FileForModel(const ModelSource& source) { return FileForFolder(FolderOfModel(source)); }
-  ModelLocation Locate(const ModelSource& source);
+  GlobTarget Locate(const ModelSource& source);
 
   // Those that came from files, sorted by path.
   std::vector<const Config*> Loaded() const;

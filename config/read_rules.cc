@@ -6,10 +6,10 @@
 #include <utility>
 #include <vector>
 
+#include "base/byte_size.h"
 #include "base/text.h"
 #include "config/keys.h"
 #include "config/values.h"
-#include "engine/size.h"
 
 namespace modellint {
 namespace {

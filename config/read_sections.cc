@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "config/keys.h"
 #include "config/read_rules.h"
-#include "formats/checkpoint_names.h"
+#include "formats/tensorflow/checkpoint/checkpoint_names.h"
 
 namespace modellint {
 namespace {

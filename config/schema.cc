@@ -5,10 +5,10 @@
 #include <nlohmann/json.hpp>
 
 #include "config/presets.h"
-#include "formats/dtype.h"
-#include "formats/message_types.h"
-#include "formats/protobuf_compat.h"
-#include "model/op_registry.h"
+#include "formats/tensorflow/graph/op_registry.h"
+#include "model/dtype.h"
+#include "model/protobuf/message_types.h"
+#include "model/protobuf/protobuf_compat.h"
 
 namespace modellint {
 namespace {

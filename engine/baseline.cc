@@ -14,7 +14,7 @@
 #include "engine/baseline_format.h"
 #include "engine/glob.h"
 #include "engine/stable_name.h"
-#include "formats/checkpoint_names.h"
+#include "formats/tensorflow/checkpoint/checkpoint_names.h"
 
 namespace modellint {
 namespace {

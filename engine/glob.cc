@@ -66,7 +66,7 @@ Result<Glob> Glob::Compile(std::string_view text, std::string_view folder) {
   return glob;
 }
 
-bool Glob::Matches(const ModelLocation& model) const {
+bool Glob::Matches(const GlobTarget& model) const {
   if (base_.empty()) return rest_ && rest_->Matches("/" + model.in_repository);
   return MatchesBelow(model.absolute, base_) || MatchesBelow(model.real, real_base_);
 }

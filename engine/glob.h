@@ -10,7 +10,7 @@
 namespace modellint {
 
 // A model's path in the forms that globs are matched against.
-struct ModelLocation {
+struct GlobTarget {
   std::string absolute;
   std::string real;           // With links resolved.
   std::string in_repository;  // From the repository's root; outside a repository, from the file system's.
@@ -26,7 +26,7 @@ class Glob {
   static Result<Glob> Compile(std::string_view text, std::string_view folder);
 
   const std::string& text() const { return text_; }
-  bool Matches(const ModelLocation& model) const;
+  bool Matches(const GlobTarget& model) const;
 
  private:
   bool MatchesBelow(std::string_view path, std::string_view base) const;

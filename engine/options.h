@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "base/pattern.h"
-#include "formats/dtype.h"
-#include "formats/shape.h"
+#include "model/dtype.h"
+#include "model/shape.h"
 
 namespace modellint {
 

@@ -12,7 +12,7 @@
 #include "base/nearest.h"
 #include "engine/options.h"
 #include "engine/severity.h"
-#include "formats/place.h"
+#include "model/place.h"
 
 namespace modellint {
 

@@ -22,7 +22,7 @@ struct Rule {
   std::string_view summary{};            // One sentence: what is wrong.
   std::string_view details{};            // When exactly it fires, and what TensorFlow does with the fault.
   std::string_view help{};               // What to do: one line, in lower case, without a full stop.
-  Check check = nullptr;
+  Check check = nullptr;                 // Null for a rule about a whole run.
   std::span<const OptionSpec> options{};
   bool on_by_default = true;
   bool compares_models = false;      // Runs in `diff`, which runs no other rules.
@@ -58,17 +58,7 @@ void Each(const Model& model, Reporter& out) {
 // In the order in which they run.
 using RuleList = std::vector<const Rule*>;
 
-inline void AppendRules(RuleList& list, const RuleList& more) { list.insert(list.end(), more.begin(), more.end()); }
-inline void AppendRules(RuleList& list, std::span<const Rule> table) {
-  for (const Rule& rule : table) list.push_back(&rule);
-}
-
-// Joins constant tables of rules and other lists.
-template <typename... Parts>
-RuleList ListOf(const Parts&... parts) {
-  RuleList list;
-  (AppendRules(list, parts), ...);
-  return list;
-}
+// The rules of one file.
+using RuleTable = std::span<const Rule>;
 
 }  // namespace modellint

@@ -6,7 +6,7 @@
 
 #include "base/unicode.h"
 #include "engine/fingerprint.h"
-#include "formats/locate.h"
+#include "model/protobuf/locate.h"
 
 namespace modellint {
 namespace {

@@ -6,7 +6,7 @@
 #include "base/nearest.h"
 #include "base/text.h"
 #include "engine/reporter.h"
-#include "model/op_registry.h"
+#include "formats/tensorflow/graph/op_registry.h"
 
 namespace modellint {
 

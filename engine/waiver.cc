@@ -10,7 +10,7 @@
 
 namespace modellint {
 
-bool Waiver::CoversModel(const ModelLocation& model) const {
+bool Waiver::CoversModel(const GlobTarget& model) const {
   return paths.empty() || std::ranges::any_of(paths, [&](const Glob& glob) { return glob.Matches(model); });
 }
 

@@ -23,7 +23,7 @@ struct Waiver {
   ConfigPosition at{};
 
   bool IsExpired(std::string_view today) const { return !until.empty() && until < today; }
-  bool CoversModel(const ModelLocation& model) const;
+  bool CoversModel(const GlobTarget& model) const;
   // For a model that it covers.
   bool Covers(const Diagnostic& diagnostic) const;
 };

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "base/unicode.h"
-#include "cli/configs.h"
+#include "cli/run/configs.h"
 #include "config/config.h"
 #include "config/yaml.h"
 #include "engine/baseline.h"
@@ -33,7 +33,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const std::string model = folder.path() + "/models/ranker/1";
 
   if (const Result<Config> config = ParseConfig(folder.path() + "/modellint.yaml", text, ProgramRuleBook())) {
-    const ModelLocation location = {model, model, "models/ranker/1"};
+    const GlobTarget location = {model, model, "models/ranker/1"};
     config->Excludes(location);
     config->SettingsFor({.path = model, .file = model}, location);
   }

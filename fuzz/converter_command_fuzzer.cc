@@ -5,10 +5,10 @@
 
 #include "base/text.h"
 #include "base/unicode.h"
-#include "formats/converter_command.h"
-#include "model/converter/command_readers.h"
-#include "model/converter/converter_line.h"
-#include "model/converter/request.h"
+#include "formats/converter/command_readers.h"
+#include "formats/converter/converter_line.h"
+#include "formats/converter/request.h"
+#include "formats/converter/shell/converter_command.h"
 
 namespace modellint {
 namespace {

@@ -3,8 +3,8 @@
 
 #include "base/parallel.h"
 #include "engine/runner.h"
-#include "formats/protobuf_compat.h"
 #include "model/inventory.h"
+#include "model/protobuf/protobuf_compat.h"
 #include "rules/catalog.h"
 #include "scratch.h"
 

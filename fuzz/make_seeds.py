@@ -16,15 +16,15 @@ LARGEST_SEED = 65536
 # In the order of kNames in discovery_fuzzer.cc, whose first byte picks one.
 DISCOVERY_ENDINGS = (".pb", ".pbtxt", "saved_model.pb", "saved_model.pbtxt", ".meta", "flags.pb", "checkpoint")
 ENDINGS = {
-    "bundle": (".index", ".ckpt"),
+    "checkpoint": (".index", ".ckpt"),
     "canonical_bytes": ("saved_model.pb",),
     "config": (".yaml", "baseline.json"),
     "converter_command": (".sh", ".flags"),
-    "records": ("tf_serving_warmup_requests",),
-    "table": (".index", ".ckpt"),
+    "tfrecord": ("tf_serving_warmup_requests",),
+    "sorted_table": (".index", ".ckpt"),
     "tflite": (".tflite",),
     "vocabulary": (".txt",),
-    "wire_prepass": (".pb",),
+    "large_payloads": (".pb",),
 }
 RULE_PATHS = (
     b'signature_def["serving_default"].inputs.@key',
@@ -60,7 +60,7 @@ def seeds_from(name: str, content: bytes) -> Iterator[tuple[str, bytes]]:
 def main() -> None:
     if len(sys.argv) < 3:
         sys.exit(__doc__)
-    seeds = {("wire_prepass", graph_with_large_constant())}
+    seeds = {("large_payloads", graph_with_large_constant())}
     for root in sys.argv[2:]:
         for folder, _, names in os.walk(root):
             for path in (Path(folder, name) for name in names):

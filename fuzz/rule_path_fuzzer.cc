@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <string_view>
 
-#include "formats/protobuf_compat.h"
+#include "model/protobuf/protobuf_compat.h"
 #include "proto/meta_graph.pb.h"
 #include "rules/custom/path.h"
 #include "scratch.h"

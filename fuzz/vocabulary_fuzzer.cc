@@ -2,7 +2,7 @@
 #include <cstdint>
 #include <string>
 
-#include "model/vocabulary.h"
+#include "formats/tensorflow/saved_model/vocabulary.h"
 
 // The first three bytes choose the columns and the size; the rest is the file.
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {

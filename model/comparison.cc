@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "model/checkpoint.h"
+#include "formats/tensorflow/checkpoint/checkpoint.h"
 
 namespace modellint {
 namespace {

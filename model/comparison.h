@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "formats/file_fault.h"
+#include "formats/tensorflow/graph/program.h"
+#include "formats/tensorflow/graph/signatures.h"
+#include "model/file_fault.h"
 #include "model/model.h"
-#include "model/program.h"
-#include "model/signatures.h"
 
 // A model set against its previous one.
 namespace modellint {

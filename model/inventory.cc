@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "formats/extent.h"
-#include "formats/protobuf_compat.h"
-#include "model/checkpoint.h"
-#include "model/constant.h"
-#include "model/op_registry.h"
-#include "model/signatures.h"
-#include "model/tflite.h"
+#include "formats/tensorflow/checkpoint/checkpoint.h"
+#include "formats/tensorflow/checkpoint/extent.h"
+#include "formats/tensorflow/graph/constant.h"
+#include "formats/tensorflow/graph/op_registry.h"
+#include "formats/tensorflow/graph/signatures.h"
+#include "formats/tflite/tflite_model.h"
+#include "model/protobuf/protobuf_compat.h"
 
 namespace modellint {
 namespace {

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "formats/discovery.h"
+#include "formats/tensorflow/saved_model/model_files.h"
+#include "model/discovery.h"
 #include "model/model.h"
-#include "model/model_files.h"
 #include "model/tensor_spec.h"
 
 // What a model holds, as `inspect` shows it. Names are as the model has them, not yet escaped.

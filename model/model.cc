@@ -3,9 +3,9 @@
 #include <utility>
 
 #include "base/path.h"
-#include "formats/converter_command.h"
-#include "formats/read_document.h"
-#include "model/op_registry.h"
+#include "formats/converter/shell/converter_command.h"
+#include "formats/tensorflow/graph/op_registry.h"
+#include "formats/tensorflow/read_document.h"
 #include "proto/meta_graph.pb.h"
 #include "proto/model_flags.pb.h"
 

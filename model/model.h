@@ -9,10 +9,10 @@
 #include <unordered_set>
 #include <vector>
 
-#include "formats/discovery.h"
-#include "formats/document.h"
-#include "formats/file_fault.h"
+#include "model/discovery.h"
+#include "model/file_fault.h"
 #include "model/model_options.h"
+#include "model/protobuf/document.h"
 
 namespace modellint {
 

@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/dtype.h"
-#include "formats/shape.h"
+#include "model/dtype.h"
+#include "model/shape.h"
 #include "proto/meta_graph.pb.h"
 
 namespace modellint {

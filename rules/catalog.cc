@@ -1,15 +1,68 @@
 #include "rules/catalog.h"
 
-#include "rules/families.h"
-
 namespace modellint {
 
-// The order matters: a rule takes what an earlier one reported as broken to be unknown.
+// Declares the function that gives a file's table, so that a file of rules needs no header.
+#define ADD_RULES(table)    \
+  extern RuleTable table(); \
+  for (const Rule& rule : table()) rules.push_back(&rule)
+
+// The order matters: a rule for TensorFlow takes what an earlier one reported as broken to be unknown.
 const RuleList& Catalog() {
-  static const RuleList catalog = ListOf(
-      FileRules(), FunctionRules(), GradientRules(), GraphRules(), OpRules(), SignatureRules(), ModelRules(),
-      VariableRules(), SliceRules(), CheckpointRules(), SaverRules(), WeightsRules(), SecurityRules(), FlagsRules(),
-      TfliteRules(), ObjectRules(), ShapeRules(), ServingRules(), PolicyRules(), BreakingRules(), ConfigRules());
+  static const RuleList catalog = [] {
+    RuleList rules;
+    ADD_RULES(FileRules);
+    ADD_RULES(FunctionLibraryRules);
+    ADD_RULES(FunctionBodyRules);
+    ADD_RULES(FunctionCallRules);
+    ADD_RULES(FunctionArgumentRules);
+    ADD_RULES(FunctionUseRules);
+    ADD_RULES(GradientRules);
+    ADD_RULES(GraphNameRules);
+    ADD_RULES(GraphConstantRules);
+    ADD_RULES(GraphEdgeRules);
+    ADD_RULES(GraphRuntimeRules);
+    ADD_RULES(GraphCollectionRules);
+    ADD_RULES(OpRegistryRules);
+    ADD_RULES(OpAttrRules);
+    ADD_RULES(SignatureRules);
+    ADD_RULES(ModelLayoutRules);
+    ADD_RULES(ModelAssetRules);
+    ADD_RULES(ModelObjectRules);
+    ADD_RULES(ModelFingerprintRules);
+    ADD_RULES(VariableDistributionRules);
+    ADD_RULES(VariableDefinitionRules);
+    ADD_RULES(VariableCheckpointRules);
+    ADD_RULES(SliceRules);
+    ADD_RULES(CheckpointFileRules);
+    ADD_RULES(CheckpointStateRules);
+    ADD_RULES(SaverDefRules);
+    ADD_RULES(SaverCoverageRules);
+    ADD_RULES(SaverRestoreRules);
+    ADD_RULES(WeightsRules);
+    ADD_RULES(SecurityRules);
+    ADD_RULES(FlagsCommandRules);
+    ADD_RULES(FlagsArrayRules);
+    ADD_RULES(FlagsFieldRules);
+    ADD_RULES(FlagsGraphRules);
+    ADD_RULES(FlagsShapeRules);
+    ADD_RULES(FlagsExtraInfoRules);
+    ADD_RULES(FlagsModelCheckRules);
+    ADD_RULES(TfliteRules);
+    ADD_RULES(ObjectKindRules);
+    ADD_RULES(ObjectSignatureRules);
+    ADD_RULES(ObjectTraceRules);
+    ADD_RULES(ShapeRules);
+    ADD_RULES(ServingRules);
+    ADD_RULES(PolicyContentRules);
+    ADD_RULES(PolicySignatureRules);
+    ADD_RULES(BreakingModelRules);
+    ADD_RULES(BreakingSignatureRules);
+    ADD_RULES(BreakingTensorSpecRules);
+    ADD_RULES(BreakingCheckpointRules);
+    ADD_RULES(ConfigRules);
+    return rules;
+  }();
   return catalog;
 }
 

@@ -7,7 +7,7 @@ add_executable(modellint_tests ${sources})
 add_dependencies(modellint_tests modellint)
 target_include_directories(modellint_tests PRIVATE "${include_root}")
 target_link_libraries(modellint_tests PRIVATE modellint_cli GTest::gtest)
-set_target_properties(modellint_tests PROPERTIES UNITY_BUILD ${MODELLINT_UNITY} UNITY_BUILD_BATCH_SIZE 32)
+modellint_group_sources(modellint_tests ${sources})
 modellint_warnings(modellint_tests)
 # The tests' time goes into the program that they run, so optimising them would only slow the build.
 target_compile_options(modellint_tests PRIVATE -O0)

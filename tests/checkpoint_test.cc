@@ -1,4 +1,4 @@
-#include "model/checkpoint.h"
+#include "formats/tensorflow/checkpoint/checkpoint.h"
 
 #include <algorithm>
 #include <cstdint>
@@ -13,9 +13,9 @@
 #include <gtest/gtest.h>
 
 #include "base/crc32c.h"
+#include "base/file_window.h"
 #include "base/parallel.h"
-#include "formats/file_window.h"
-#include "model/tiling.h"
+#include "formats/tensorflow/checkpoint/tiling.h"
 #include "tests/support/encoders.h"
 #include "tests/support/sandbox.h"
 #include "tests/support/table_encoder.h"
@@ -58,7 +58,7 @@ TEST(SliceKey, IsSpelledAsTensorFlowDoes) {
             "\1\1\xE0\x20\0\xFF\xC0\x7F\xFF\xFF\xFF\xFF\xFF\xFF\xFF"s);
 }
 
-TEST(Census, FindsOneNanAtEveryPosition) {
+TEST(ValueScan, FindsOneNanAtEveryPosition) {
   const std::vector<std::pair<DataType, std::string>> nans = {
       {tensorflow::DT_FLOAT, "\1\0\x80\x7F"s},   {tensorflow::DT_DOUBLE, "\1\0\0\0\0\0\xF0\xFF"s},
       {tensorflow::DT_HALF, "\1\x7C"s},          {tensorflow::DT_BFLOAT16, "\x81\x7F"s},
@@ -67,12 +67,12 @@ TEST(Census, FindsOneNanAtEveryPosition) {
   constexpr int64_t kValues = 301;
   for (const auto& [dtype, nan] : nans) {
     const std::string finite(kValues * nan.size(), '\x7B');
-    EXPECT_TRUE(TakeCensus(dtype, finite).all_finite()) << TypeName(dtype);
+    EXPECT_TRUE(ScanValues(dtype, finite).all_finite()) << TypeName(dtype);
     for (int64_t position = 0; position < kValues; ++position) {
-      const Census census = TakeCensus(dtype, std::string(finite).replace(position * nan.size(), nan.size(), nan));
-      ASSERT_EQ(census.nans, 1) << TypeName(dtype) << " at " << position;
-      ASSERT_EQ(census.first_nan, position);
-      ASSERT_EQ(census.infinities, 0);
+      const ValueScan scan = ScanValues(dtype, std::string(finite).replace(position * nan.size(), nan.size(), nan));
+      ASSERT_EQ(scan.nans, 1) << TypeName(dtype) << " at " << position;
+      ASSERT_EQ(scan.first_nan, position);
+      ASSERT_EQ(scan.infinities, 0);
     }
   }
 }
@@ -136,12 +136,12 @@ TEST(Checkpoint, GivesTheSameResultForATensorThatThreadsShare) {
     SetJobs(jobs);
     const Checkpoint checkpoint(sandbox.PathOf("model"), true);
     ASSERT_TRUE(checkpoint.sound());
-    const Census census = checkpoint.CensusOf(*checkpoint.Find("w"));
-    EXPECT_EQ(census.values, data.size() / 4);
-    EXPECT_EQ(census.nans, 2);
-    EXPECT_EQ(census.first_nan, (kBytesPerTask + FileWindow::kBytes) / 4);
-    EXPECT_EQ(census.infinities, 1);
-    EXPECT_EQ(census.first_infinity, kBytesPerTask / 4 - 1);
+    const ValueScan scan = checkpoint.ScanOf(*checkpoint.Find("w"));
+    EXPECT_EQ(scan.values, data.size() / 4);
+    EXPECT_EQ(scan.nans, 2);
+    EXPECT_EQ(scan.first_nan, (kBytesPerTask + FileWindow::kBytes) / 4);
+    EXPECT_EQ(scan.infinities, 1);
+    EXPECT_EQ(scan.first_infinity, kBytesPerTask / 4 - 1);
   }
   for (const size_t at : {size_t{0}, size_t{kBytesPerTask}, data.size() - 1}) {
     ASSERT_TRUE(sandbox.Write(kTestShard, "\1\1\1" + std::string(data).replace(at, 1, "\1")));

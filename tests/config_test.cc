@@ -5,9 +5,9 @@
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
 
+#include "base/byte_size.h"
 #include "config/keys.h"
 #include "config/schema.h"
-#include "engine/size.h"
 #include "engine/stable_name.h"
 #include "rules/catalog.h"
 

@@ -1,4 +1,4 @@
-#include "model/map_routes.h"
+#include "formats/tensorflow/graph/map_routes.h"
 
 #include <algorithm>
 #include <set>
@@ -7,8 +7,8 @@
 
 #include <gtest/gtest.h>
 
-#include "formats/entries.h"
-#include "formats/protobuf_compat.h"
+#include "model/protobuf/map_entries.h"
+#include "model/protobuf/protobuf_compat.h"
 #include "proto/meta_graph.pb.h"
 
 namespace modellint {

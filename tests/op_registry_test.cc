@@ -1,4 +1,4 @@
-#include "model/op_registry.h"
+#include "formats/tensorflow/graph/op_registry.h"
 
 #include <algorithm>
 #include <functional>
@@ -6,7 +6,7 @@
 
 #include <gtest/gtest.h>
 
-#include "model/ports.h"
+#include "formats/tensorflow/graph/ports.h"
 
 namespace modellint {
 namespace {

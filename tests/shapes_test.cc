@@ -12,9 +12,9 @@
 #include <gtest/gtest.h>
 
 #include "base/text.h"
-#include "model/op_registry.h"
-#include "model/shapes/inference.h"
-#include "model/shapes/op_table.h"
+#include "formats/tensorflow/graph/op_registry.h"
+#include "formats/tensorflow/shapes/inference.h"
+#include "formats/tensorflow/shapes/op_table.h"
 #include "tests/support/sandbox.h"
 
 namespace modellint {

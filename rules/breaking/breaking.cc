@@ -1,6 +1,5 @@
+#include "engine/rule.h"
 #include "model/comparison.h"
-#include "rules/breaking/parts.h"
-#include "rules/families.h"
 
 namespace modellint {
 namespace {
@@ -25,8 +24,6 @@ constexpr Rule kBreakingModelRules[] = {
 
 }  // namespace
 
-RuleList BreakingRules() {
-  return ListOf(kBreakingModelRules, BreakingSignatureRules(), BreakingTensorSpecRules(), BreakingCheckpointRules());
-}
+RuleTable BreakingModelRules() { return kBreakingModelRules; }
 
 }  // namespace modellint

@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "model/checkpoint.h"
+#include "engine/rule.h"
+#include "formats/tensorflow/checkpoint/checkpoint.h"
 #include "model/comparison.h"
-#include "rules/breaking/parts.h"
 
 namespace modellint {
 namespace {
@@ -65,6 +65,6 @@ constexpr Rule kBreakingCheckpointRules[] = {
 
 }  // namespace
 
-RuleList BreakingCheckpointRules() { return ListOf(kBreakingCheckpointRules); }
+RuleTable BreakingCheckpointRules() { return kBreakingCheckpointRules; }
 
 }  // namespace modellint

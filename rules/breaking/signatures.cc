@@ -5,8 +5,8 @@
 #include <fmt/ranges.h>
 
 #include "base/text.h"
+#include "engine/rule.h"
 #include "model/comparison.h"
-#include "rules/breaking/parts.h"
 
 namespace modellint {
 namespace {
@@ -132,6 +132,6 @@ constexpr Rule kBreakingSignatureRules[] = {
 
 }  // namespace
 
-RuleList BreakingSignatureRules() { return ListOf(kBreakingSignatureRules); }
+RuleTable BreakingSignatureRules() { return kBreakingSignatureRules; }
 
 }  // namespace modellint

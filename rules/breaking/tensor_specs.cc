@@ -2,9 +2,9 @@
 #include <map>
 #include <string>
 
+#include "engine/rule.h"
 #include "model/comparison.h"
 #include "model/tensor_spec.h"
-#include "rules/breaking/parts.h"
 
 namespace modellint {
 namespace {
@@ -136,6 +136,6 @@ constexpr Rule kBreakingTensorSpecRules[] = {
 
 }  // namespace
 
-RuleList BreakingTensorSpecRules() { return ListOf(kBreakingTensorSpecRules); }
+RuleTable BreakingTensorSpecRules() { return kBreakingTensorSpecRules; }
 
 }  // namespace modellint

@@ -1,13 +1,11 @@
 #include <algorithm>
-#include <array>
 #include <string>
 
 #include "base/path.h"
-#include "model/checkpoint.h"
+#include "engine/rule.h"
+#include "formats/tensorflow/checkpoint/checkpoint.h"
 #include "proto/meta_graph.pb.h"
-#include "rules/checkpoint/report_faults.h"
-#include "rules/checkpoint/tables.h"
-#include "rules/families.h"
+#include "rules/common/checkpoint_faults.h"
 
 namespace modellint {
 namespace {
@@ -39,65 +37,80 @@ void CheckpointFilesExist(const Model& model, Reporter& out) {
   }
 }
 
-constexpr auto kCheckpointFileRules = std::to_array<Rule>({
-    {.id = "checkpoint/missing-file",
-     .severity = Severity::kError,
-     .summary = "A file of a checkpoint is missing.",
-     .details = "A shard is absent, even an empty one; data shards have no index; a SavedModel with a saver or an "
-                "object graph has no `variables/variables.index`; or the checkpoint of `restores` or `--checkpoint` "
-                "does not exist. Python fails with `NotFoundError`. The C++ loader reports success without "
-                "`variables/`, and requests then fail.",
-     .help = "copy every file that starts with the checkpoint's prefix",
-     .check = CheckpointFilesExist},
-    {.id = "checkpoint/corrupt-table",
-     .severity = Severity::kError,
-     .summary = "An index or V1 checkpoint file is damaged.",
-     .details = "The file is too short or lacks the magic number; a block is out of range, fails its checksum, has an "
-                "unknown compression or cannot be decoded; or the keys are out of order. TensorFlow refuses damage to "
-                "the footer or the first block, but skips a later block, whose tensors vanish from the listing.",
-     .help = "copy the file again from where it was written, or go back to an earlier checkpoint",
-     .check = ReportCheckpointFaults<CheckpointFault::Kind::kCorruptTable>},
-    {.id = "checkpoint/bad-entry",
-     .severity = Severity::kError,
-     .summary = "A checkpoint's header, or its description of a tensor, is invalid.",
-     .details = "The header is absent, does not parse, has no shards or bars TensorFlow's reader. An entry does not "
-                "parse, or has an impossible dtype, shape, shard, offset or size. A big-endian checkpoint holds a "
-                "variant. A V1 record is absent or has the wrong number of values. TensorFlow refuses all of these, "
-                "and some abort the process.",
-     .help = "the checksums hold, so the writer is at fault: save the checkpoint again with TensorFlow",
-     .check = ReportCheckpointFaults<CheckpointFault::Kind::kBadEntry>},
-    {.id = "checkpoint/truncated-shard",
-     .severity = Severity::kError,
-     .summary = "A data shard ends before its tensors do.",
-     .details = "The index places a tensor past the end of the file. The checkpoint opens and lists the tensor, and "
-                "reading it fails with `OutOfRangeError`.",
-     .help = "a copy or save was probably cut short; copy the shard again",
-     .check = ReportCheckpointFaults<CheckpointFault::Kind::kTruncatedShard>},
-    {.id = "checkpoint/checksum-mismatch",
-     .severity = Severity::kError,
-     .summary = "A tensor's bytes do not match their checksum.",
-     .details = "Every tensor's CRC32C is verified, as are the lengths and inner checksums of strings and variants. "
-                "TensorFlow raises `DataLossError`, but only when it reads that tensor. With `--no-weights`, only "
-                "the object graph is verified.",
-     .help = "copy the index and its shards again, all from the same save",
-     .check = ReportCheckpointFaults<CheckpointFault::Kind::kChecksumMismatch>},
-    {.id = "checkpoint/leftover-data",
-     .severity = Severity::kWarning,
-     .summary = "Data that TensorFlow ignores lies beside or inside a checkpoint.",
-     .details = "Beside the prefix `P` there is a `P_temp` folder, a `.tempstate` file, or shards with another "
-                "`-of-N`; or a shard has bytes other than zero after its last tensor. A later save may have been "
-                "interrupted, so that the checkpoint is older than it seems.",
-     .help = "make sure that this is the save you meant to keep, then delete the leftovers",
-     .check = ReportCheckpointFaults<CheckpointFault::Kind::kLeftoverData>},
-    {.id = "checkpoint/bad-object-graph",
-     .severity = Severity::kError,
-     .summary = "The object graph of a TF2 checkpoint is broken.",
-     .details = "`_CHECKPOINTABLE_OBJECT_GRAPH` does not parse or is empty, has a child or slot id that is out of "
-                "range, or names a key that the index lacks. Most of these make a restore fail. A negative id "
-                "leaves the variable unrestored, and `assert_existing_objects_matched` still passes.",
-     .help = "save the checkpoint again; a tool that renames or drops tensors must update the object graph too",
-     .check = ReportCheckpointFaults<CheckpointFault::Kind::kBadObjectGraph>},
-});
+constexpr Rule kCheckpointFileRules[] = {
+    {
+        .id = "checkpoint/missing-file",
+        .severity = Severity::kError,
+        .summary = "A file of a checkpoint is missing.",
+        .details = "A shard is absent, even an empty one; data shards have no index; a SavedModel with a saver or an "
+                   "object graph has no `variables/variables.index`; or the checkpoint of `restores` or `--checkpoint` "
+                   "does not exist. Python fails with `NotFoundError`. The C++ loader reports success without "
+                   "`variables/`, and requests then fail.",
+        .help = "copy every file that starts with the checkpoint's prefix",
+        .check = CheckpointFilesExist,
+    },
+    {
+        .id = "checkpoint/corrupt-table",
+        .severity = Severity::kError,
+        .summary = "An index or V1 checkpoint file is damaged.",
+        .details =
+            "The file is too short or lacks the magic number; a block is out of range, fails its checksum, has an "
+            "unknown compression or cannot be decoded; or the keys are out of order. TensorFlow refuses damage to "
+            "the footer or the first block, but skips a later block, whose tensors vanish from the listing.",
+        .help = "copy the file again from where it was written, or go back to an earlier checkpoint",
+        .check = ReportCheckpointFaults<CheckpointFault::Kind::kCorruptTable>,
+    },
+    {
+        .id = "checkpoint/bad-entry",
+        .severity = Severity::kError,
+        .summary = "A checkpoint's header, or its description of a tensor, is invalid.",
+        .details = "The header is absent, does not parse, has no shards or bars TensorFlow's reader. An entry does not "
+                   "parse, or has an impossible dtype, shape, shard, offset or size. A big-endian checkpoint holds a "
+                   "variant. A V1 record is absent or has the wrong number of values. TensorFlow refuses all of these, "
+                   "and some abort the process.",
+        .help = "the checksums hold, so the writer is at fault: save the checkpoint again with TensorFlow",
+        .check = ReportCheckpointFaults<CheckpointFault::Kind::kBadEntry>,
+    },
+    {
+        .id = "checkpoint/truncated-shard",
+        .severity = Severity::kError,
+        .summary = "A data shard ends before its tensors do.",
+        .details = "The index places a tensor past the end of the file. The checkpoint opens and lists the tensor, and "
+                   "reading it fails with `OutOfRangeError`.",
+        .help = "a copy or save was probably cut short; copy the shard again",
+        .check = ReportCheckpointFaults<CheckpointFault::Kind::kTruncatedShard>,
+    },
+    {
+        .id = "checkpoint/checksum-mismatch",
+        .severity = Severity::kError,
+        .summary = "A tensor's bytes do not match their checksum.",
+        .details = "Every tensor's CRC32C is verified, as are the lengths and inner checksums of strings and variants. "
+                   "TensorFlow raises `DataLossError`, but only when it reads that tensor. With `--no-weights`, only "
+                   "the object graph is verified.",
+        .help = "copy the index and its shards again, all from the same save",
+        .check = ReportCheckpointFaults<CheckpointFault::Kind::kChecksumMismatch>,
+    },
+    {
+        .id = "checkpoint/leftover-data",
+        .severity = Severity::kWarning,
+        .summary = "Data that TensorFlow ignores lies beside or inside a checkpoint.",
+        .details = "Beside the prefix `P` there is a `P_temp` folder, a `.tempstate` file, or shards with another "
+                   "`-of-N`; or a shard has bytes other than zero after its last tensor. A later save may have been "
+                   "interrupted, so that the checkpoint is older than it seems.",
+        .help = "make sure that this is the save you meant to keep, then delete the leftovers",
+        .check = ReportCheckpointFaults<CheckpointFault::Kind::kLeftoverData>,
+    },
+    {
+        .id = "checkpoint/bad-object-graph",
+        .severity = Severity::kError,
+        .summary = "The object graph of a TF2 checkpoint is broken.",
+        .details = "`_CHECKPOINTABLE_OBJECT_GRAPH` does not parse or is empty, has a child or slot id that is out of "
+                   "range, or names a key that the index lacks. Most of these make a restore fail. A negative id "
+                   "leaves the variable unrestored, and `assert_existing_objects_matched` still passes.",
+        .help = "save the checkpoint again; a tool that renames or drops tensors must update the object graph too",
+        .check = ReportCheckpointFaults<CheckpointFault::Kind::kBadObjectGraph>,
+    },
+};
 
 }  // namespace
 
@@ -110,6 +123,6 @@ void ReportCheckpointFaults(const Model& model, CheckpointFault::Kind kind, Repo
   }
 }
 
-RuleList CheckpointRules() { return ListOf(kCheckpointFileRules, CheckpointStateRules()); }
+RuleTable CheckpointFileRules() { return kCheckpointFileRules; }
 
 }  // namespace modellint

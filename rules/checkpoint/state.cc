@@ -1,6 +1,5 @@
 // The text file named `checkpoint`.
 #include <algorithm>
-#include <array>
 #include <cctype>
 #include <optional>
 #include <string>
@@ -10,10 +9,10 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "formats/checkpoint_files.h"
+#include "engine/rule.h"
+#include "formats/tensorflow/checkpoint/checkpoint_files.h"
 #include "model/model.h"
 #include "proto/checkpoint.pb.h"
-#include "rules/checkpoint/tables.h"
 
 namespace modellint {
 namespace {
@@ -121,34 +120,41 @@ void StateHistoryIsTrue(const Model& model, Reporter& out) {
   }
 }
 
-constexpr auto kCheckpointStateRules = std::to_array<Rule>({
-    {.id = "checkpoint/state-broken",
-     .severity = Severity::kError,
-     .summary = "The `checkpoint` state file does not lead to a checkpoint.",
-     .details = "The file does not parse (a byte order mark is enough), has no `model_checkpoint_path`, or that path "
-                "is relative and matches no index or V1 file. `tf.train.latest_checkpoint` then mostly returns "
-                "`None`, just as for a new run, so training starts over without an error.",
-     .help = "make it say `model_checkpoint_path: \"PREFIX\"`, with the prefix of a checkpoint that exists",
-     .check = StateLeadsToCheckpoint},
-    {.id = "checkpoint/state-absolute-path",
-     .severity = Severity::kWarning,
-     .summary = "The state file holds a path of the machine that wrote it.",
-     .details = "A path starts with `/`, a drive letter or `scheme://`, or holds a backslash. Once the folder has "
-                "moved, `tf.train.latest_checkpoint` returns `None`. modellint never opens such a path.",
-     .help = "write paths relative to the state file",
-     .check = StatePathsAreRelative},
-    {.id = "checkpoint/state-history",
-     .severity = Severity::kWarning,
-     .summary = "The state file's list of older checkpoints is out of date.",
-     .details = "An older relative path matches no file, or there are timestamps but not one for each path. "
-                "TensorFlow accepts both. Going back to a listed checkpoint fails, and `CheckpointManager` forgets "
-                "the paths that have no timestamp.",
-     .help = "remove the lines of checkpoints that were deleted or not copied, with their timestamps",
-     .check = StateHistoryIsTrue},
-});
+constexpr Rule kCheckpointStateRules[] = {
+    {
+        .id = "checkpoint/state-broken",
+        .severity = Severity::kError,
+        .summary = "The `checkpoint` state file does not lead to a checkpoint.",
+        .details =
+            "The file does not parse (a byte order mark is enough), has no `model_checkpoint_path`, or that path "
+            "is relative and matches no index or V1 file. `tf.train.latest_checkpoint` then mostly returns "
+            "`None`, just as for a new run, so training starts over without an error.",
+        .help = "make it say `model_checkpoint_path: \"PREFIX\"`, with the prefix of a checkpoint that exists",
+        .check = StateLeadsToCheckpoint,
+    },
+    {
+        .id = "checkpoint/state-absolute-path",
+        .severity = Severity::kWarning,
+        .summary = "The state file holds a path of the machine that wrote it.",
+        .details = "A path starts with `/`, a drive letter or `scheme://`, or holds a backslash. Once the folder has "
+                   "moved, `tf.train.latest_checkpoint` returns `None`. modellint never opens such a path.",
+        .help = "write paths relative to the state file",
+        .check = StatePathsAreRelative,
+    },
+    {
+        .id = "checkpoint/state-history",
+        .severity = Severity::kWarning,
+        .summary = "The state file's list of older checkpoints is out of date.",
+        .details = "An older relative path matches no file, or there are timestamps but not one for each path. "
+                   "TensorFlow accepts both. Going back to a listed checkpoint fails, and `CheckpointManager` forgets "
+                   "the paths that have no timestamp.",
+        .help = "remove the lines of checkpoints that were deleted or not copied, with their timestamps",
+        .check = StateHistoryIsTrue,
+    },
+};
 
 }  // namespace
 
-RuleList CheckpointStateRules() { return ListOf(kCheckpointStateRules); }
+RuleTable CheckpointStateRules() { return kCheckpointStateRules; }
 
 }  // namespace modellint

@@ -1,49 +1,46 @@
 #include "rules/config/config.h"
 
-#include <array>
-
 #include <fmt/core.h>
 
-#include "rules/families.h"
+#include "engine/rule.h"
 
 namespace modellint {
 namespace {
 
-void LooksAtNoModel(const Model& /*model*/, Reporter& /*out*/) {}
+constexpr std::string_view kExpiredWaiverId = "config/expired-waiver";
+constexpr std::string_view kUnusedWaiverId = "config/unused-waiver";
+constexpr std::string_view kMissingTiedFileId = "config/missing-file";
 
-constexpr Rule kExpiredWaiverRule = {
-    .id = "config/expired-waiver",
-    .severity = Severity::kWarning,
-    .summary = "A waiver's last day has passed.",
-    .details =
-        "The waiver's `until` is before today in UTC. It no longer hides anything, so the findings that it "
-        "covered are reported again.",
-    .help = "fix what was waived and remove the waiver, or give it a later date",
-    .check = LooksAtNoModel};
-
-constexpr Rule kUnusedWaiverRule = {
-    .id = "config/unused-waiver",
-    .severity = Severity::kWarning,
-    .summary = "A waiver hides nothing.",
-    .details =
-        "The waiver's rule ran, and none of its findings matched the waiver's `path` and `subject`. Left in "
-        "place, the waiver would hide the fault if it came back. This is reported only when the run covered the "
-        "whole folder of the file that holds the waiver: never for a few named files, for one shard, or under "
-        "`--no-weights`.",
-    .help = "remove the waiver, or correct its `path` or `subject`",
-    .check = LooksAtNoModel};
-
-constexpr Rule kMissingTiedFileRule = {
-    .id = "config/missing-file",
-    .severity = Severity::kWarning,
-    .summary = "An entry of `conversions` or `restores` is for a file that does not exist.",
-    .details =
-        "The `flags` of a conversion, or the `graph` of a restore, is the model on which the entry's findings "
-        "are reported. Without that file the entry checks nothing.",
-    .help = "correct the path, which is relative to the config file, or remove the entry",
-    .check = LooksAtNoModel};
-
-constexpr std::array kConfigFileRules = {kExpiredWaiverRule, kUnusedWaiverRule, kMissingTiedFileRule};
+constexpr Rule kConfigRules[] = {
+    {
+        .id = kExpiredWaiverId,
+        .severity = Severity::kWarning,
+        .summary = "A waiver's last day has passed.",
+        .details = "The waiver's `until` is before today in UTC. It no longer hides anything, so the findings that it "
+                   "covered are reported again.",
+        .help = "fix what was waived and remove the waiver, or give it a later date",
+    },
+    {
+        .id = kUnusedWaiverId,
+        .severity = Severity::kWarning,
+        .summary = "A waiver hides nothing.",
+        .details =
+            "The waiver's rule ran, and none of its findings matched the waiver's `path` and `subject`. Left in "
+            "place, the waiver would hide the fault if it came back. This is reported only when the run covered the "
+            "whole folder of the file that holds the waiver: never for a few named files, for one shard, or under "
+            "`--no-weights`.",
+        .help = "remove the waiver, or correct its `path` or `subject`",
+    },
+    {
+        .id = kMissingTiedFileId,
+        .severity = Severity::kWarning,
+        .summary = "An entry of `conversions` or `restores` is for a file that does not exist.",
+        .details =
+            "The `flags` of a conversion, or the `graph` of a restore, is the model on which the entry's findings "
+            "are reported. Without that file the entry checks nothing.",
+        .help = "correct the path, which is relative to the config file, or remove the entry",
+    },
+};
 
 // "weights/inf in 'ocr/**' on 'mask.*'"
 std::string ScopeOfWaiver(const Waiver& waiver) {
@@ -61,23 +58,23 @@ Place PlaceOfWaiver(const Waiver& waiver) { return InFile(waiver.file, waiver.at
 
 ConfigFinding ExpiredWaiver(const Waiver& waiver) {
   const std::string scope = ScopeOfWaiver(waiver);
-  return {kExpiredWaiverRule.id,
+  return {kExpiredWaiverId,
           {PlaceOfWaiver(waiver), scope,
            fmt::format("the waiver for {} ran out on {}; its reason was '{}'", scope, waiver.until, waiver.reason)}};
 }
 
 ConfigFinding UnusedWaiver(const Waiver& waiver) {
   const std::string scope = ScopeOfWaiver(waiver);
-  return {kUnusedWaiverRule.id, {PlaceOfWaiver(waiver), scope, fmt::format("the waiver for {} hides nothing", scope)}};
+  return {kUnusedWaiverId, {PlaceOfWaiver(waiver), scope, fmt::format("the waiver for {} hides nothing", scope)}};
 }
 
 ConfigFinding MissingTiedFile(const std::string& config, ConfigPosition at, std::string_view key,
                               std::string_view written) {
-  return {kMissingTiedFileRule.id,
+  return {kMissingTiedFileId,
           {InFile(config, at.line, at.column), std::string(written),
            fmt::format("'{}' names '{}', which does not exist, so this entry checks nothing", key, written)}};
 }
 
-RuleList ConfigRules() { return ListOf(kConfigFileRules); }
+RuleTable ConfigRules() { return kConfigRules; }
 
 }  // namespace modellint

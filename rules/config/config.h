@@ -5,7 +5,7 @@
 
 #include "engine/config_position.h"
 #include "engine/waiver.h"
-#include "formats/place.h"
+#include "model/place.h"
 
 // These rules are about a whole run, not a model, so the command that has seen the run asks for their findings.
 namespace modellint {

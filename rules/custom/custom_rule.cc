@@ -11,11 +11,11 @@
 #include "base/nearest.h"
 #include "base/text.h"
 #include "base/unicode.h"
-#include "formats/message_types.h"
-#include "formats/protobuf_compat.h"
 #include "model/model.h"
+#include "model/protobuf/message_types.h"
+#include "model/protobuf/protobuf_compat.h"
+#include "rules/custom/conditions.h"
 #include "rules/custom/path.h"
-#include "rules/custom/tests.h"
 #include "rules/custom/walk.h"
 
 namespace modellint {

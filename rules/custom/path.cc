@@ -8,8 +8,8 @@
 #include "base/limits.h"
 #include "base/nearest.h"
 #include "base/text.h"
-#include "formats/entries.h"
-#include "formats/protobuf_compat.h"
+#include "model/protobuf/map_entries.h"
+#include "model/protobuf/protobuf_compat.h"
 
 namespace modellint {
 namespace {

@@ -10,7 +10,7 @@
 #include <google/protobuf/descriptor.h>
 
 #include "base/result.h"
-#include "formats/place.h"
+#include "model/place.h"
 #include "rules/custom/value.h"
 
 namespace modellint {

@@ -7,8 +7,8 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
-#include "formats/entries.h"
-#include "formats/protobuf_compat.h"
+#include "model/protobuf/map_entries.h"
+#include "model/protobuf/protobuf_compat.h"
 #include "proto/tensor.pb.h"
 
 namespace modellint {

@@ -8,7 +8,7 @@
 #include <google/protobuf/descriptor.h>
 #include <google/protobuf/message.h>
 
-#include "formats/document.h"
+#include "model/protobuf/document.h"
 
 namespace modellint {
 

@@ -8,8 +8,8 @@
 #include <google/protobuf/descriptor.h>
 #include <google/protobuf/message.h>
 
-#include "formats/place.h"
 #include "model/model.h"
+#include "model/place.h"
 
 namespace modellint {
 

@@ -1,4 +1,4 @@
-#include "rules/families.h"
+#include "engine/rule.h"
 #include "rules/file/sources.h"
 
 namespace modellint {
@@ -98,6 +98,6 @@ constexpr Rule kFileRules[] = {
 
 }  // namespace
 
-RuleList FileRules() { return ListOf(kFileRules); }
+RuleTable FileRules() { return kFileRules; }
 
 }  // namespace modellint

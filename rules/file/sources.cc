@@ -1,9 +1,9 @@
 #include "rules/file/sources.h"
 
-#include "model/assets.h"
-#include "model/checkpoint.h"
-#include "model/converter/requests.h"
-#include "model/tflite.h"
+#include "formats/converter/load_requests.h"
+#include "formats/tensorflow/checkpoint/checkpoint.h"
+#include "formats/tensorflow/saved_model/assets.h"
+#include "formats/tflite/tflite_model.h"
 
 namespace modellint {
 namespace {

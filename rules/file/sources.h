@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "formats/file_fault.h"
+#include "model/file_fault.h"
 #include "model/model.h"
 
 namespace modellint {

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -9,10 +8,10 @@
 #include <utility>
 #include <vector>
 
-#include "model/converter/bound_graph.h"
-#include "model/converter/extra_info.h"
-#include "model/converter/request.h"
-#include "rules/flags/tables.h"
+#include "engine/rule.h"
+#include "formats/converter/bound_graph.h"
+#include "formats/converter/extra_info.h"
+#include "formats/converter/request.h"
 
 namespace modellint {
 namespace {
@@ -130,36 +129,44 @@ void ExtraEntriesReachArrays(const MatchedEntries& matched, Reporter& out) {
   }
 }
 
-constexpr auto kFlagsExtraInfoRules = std::to_array<Rule>({
-    {.id = "flags/extra-info-invalid",
-     .summary = "An entry of `arrays_extra_info` cannot be applied.",
-     .details =
-         "It has neither `name` nor `name_regexp`; RE2 cannot compile its pattern; it has only one of `min` and `max`; "
-         "or its range is reversed or not finite. Today's converter ignores extra info; native `toco` aborts on half a "
-         "range and passes over the rest. A file that holds only an ArraysExtraInfo is checked too.",
-     .help = "give a name or an RE2 pattern, and either no range or a finite min and max",
-     .check = Each<ExtraEntriesAreValid>},
-    {.id = "flags/extra-info-overlap",
-     .severity = Severity::kWarning,
-     .summary = "Two extra-info entries give one array different values.",
-     .details =
-         "Both set its range, type, shape or constant, and in native `toco` the later one silently wins. A broad entry "
-         "followed by one for only some of its arrays is the intended way to override, and is not reported. Without "
-         "the graph, only earlier entries that have a `name` and no pattern are compared.",
-     .help = "put the broad entry first and the exception after it, or keep the two apart",
-     .check = Each<ExtraEntriesAgree>},
-    {.id = "flags/extra-info-unmatched",
-     .severity = Severity::kWarning,
-     .summary = "An extra-info entry reaches no array of the graph.",
-     .details =
-         "Arrays are named `node` for port 0 and `node:port` otherwise, and `name_regexp` must match a whole name. The "
-         "entry has no effect, and the conversion goes on.",
-     .help = "use the name that the array has in the source graph, or remove the entry",
-     .check = Each<ExtraEntriesReachArrays>},
-});
+constexpr Rule kFlagsExtraInfoRules[] = {
+    {
+        .id = "flags/extra-info-invalid",
+        .summary = "An entry of `arrays_extra_info` cannot be applied.",
+        .details = "It has neither `name` nor `name_regexp`; RE2 cannot compile its pattern; it has only one of `min` "
+                   "and `max`; "
+                   "or its range is reversed or not finite. Today's converter ignores extra info; native `toco` aborts "
+                   "on half a "
+                   "range and passes over the rest. A file that holds only an ArraysExtraInfo is checked too.",
+        .help = "give a name or an RE2 pattern, and either no range or a finite min and max",
+        .check = Each<ExtraEntriesAreValid>,
+    },
+    {
+        .id = "flags/extra-info-overlap",
+        .severity = Severity::kWarning,
+        .summary = "Two extra-info entries give one array different values.",
+        .details =
+            "Both set its range, type, shape or constant, and in native `toco` the later one silently wins. A broad "
+            "entry "
+            "followed by one for only some of its arrays is the intended way to override, and is not reported. Without "
+            "the graph, only earlier entries that have a `name` and no pattern are compared.",
+        .help = "put the broad entry first and the exception after it, or keep the two apart",
+        .check = Each<ExtraEntriesAgree>,
+    },
+    {
+        .id = "flags/extra-info-unmatched",
+        .severity = Severity::kWarning,
+        .summary = "An extra-info entry reaches no array of the graph.",
+        .details = "Arrays are named `node` for port 0 and `node:port` otherwise, and `name_regexp` must match a whole "
+                   "name. The "
+                   "entry has no effect, and the conversion goes on.",
+        .help = "use the name that the array has in the source graph, or remove the entry",
+        .check = Each<ExtraEntriesReachArrays>,
+    },
+};
 
 }  // namespace
 
-RuleList FlagsExtraInfoRules() { return ListOf(kFlagsExtraInfoRules); }
+RuleTable FlagsExtraInfoRules() { return kFlagsExtraInfoRules; }
 
 }  // namespace modellint

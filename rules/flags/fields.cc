@@ -13,10 +13,10 @@
 #include <google/protobuf/unknown_field_set.h>
 
 #include "base/text.h"
-#include "formats/protobuf_compat.h"
-#include "model/converter/bound_graph.h"
-#include "model/converter/request.h"
-#include "rules/flags/tables.h"
+#include "engine/rule.h"
+#include "formats/converter/bound_graph.h"
+#include "formats/converter/request.h"
+#include "model/protobuf/protobuf_compat.h"
 
 namespace modellint {
 namespace {
@@ -212,52 +212,66 @@ void FlagsAreCurrent(const ConverterRequest& request, Reporter& out) {
   }
 }
 
-constexpr auto kFlagsFieldRules = std::to_array<Rule>({
-    {.id = "flags/obsolete-field",
-     .severity = Severity::kWarning,
-     .summary = "Binary flags hold a field or an enum value that the schema lacks.",
-     .details = "The converter ignores it. The message names the field if it is one that ModelFlags once had, such as "
-                "`batch`.",
-     .help = "write the flags again with the current schema; shapes and statistics now belong to each entry of "
-             "input_arrays",
-     .check = FlagsFieldsAreKnown},
-    {.id = "flags/rnn-state",
-     .summary = "An entry of `rnn_states` is incomplete or contradictory.",
-     .details =
-         "It lacks `state_array` or `back_edge_source_array`, its `size` is not positive, its `num_dims` is outside 0 "
-         "to "
-         "4, or an earlier state has the same `state_array`. Today's converter ignores states; native `toco` aborts "
-         "where it uses such a value.",
-     .help = "give each state its own state_array, a back_edge_source_array and a positive size",
-     .check = Each<RnnStatesAreSound>},
-    {.id = "flags/import-mode",
-     .summary = "The flags choose a kind of input but do not say all that it needs.",
-     .details = "`use_hlo_import` needs an `hlo_file_type` and excludes `saved_model_dir`. A `saved_model_dir` needs a "
-                "`saved_model_version` of 1 or 2 and at least one exported name. The converter refuses anything else.",
-     .help = "complete the fields of one import mode",
-     .check = Each<ImportModeIsComplete>},
-    {.id = "flags/ignored-field",
-     .severity = Severity::kWarning,
-     .summary = "A field is set that this kind of input does not use.",
-     .details = "Tags, exported names and a version count only for a SavedModel, and `hlo_file_type` only for HLO. HLO "
-                "ignores "
-                "outputs, shapes and types. A SavedModel ignores control outputs, and keeps its signature's shapes and "
-                "types. The converter writes the same bytes as without the field.",
-     .help = "remove it, or choose the kind of input that it belongs to",
-     .check = FieldsFitImportPath},
-    {.id = "flags/legacy-only",
-     .severity = Severity::kNote,
-     .summary = "The flags use something that only the native `toco` converter of TensorFlow 1 reads.",
-     .details = "Today's converter ignores `rnn_states`, `model_checks`, `arrays_extra_info`, `variable_batch`, "
-                "`allow_nonexistent_arrays` and `change_concat_input_ranges`. A command with `--input_file` is for "
-                "native `toco` "
-                "as a whole.",
-     .help = "remove it, unless you convert with native toco",
-     .check = Each<FlagsAreCurrent>},
-});
+constexpr Rule kFlagsFieldRules[] = {
+    {
+        .id = "flags/obsolete-field",
+        .severity = Severity::kWarning,
+        .summary = "Binary flags hold a field or an enum value that the schema lacks.",
+        .details =
+            "The converter ignores it. The message names the field if it is one that ModelFlags once had, such as "
+            "`batch`.",
+        .help = "write the flags again with the current schema; shapes and statistics now belong to each entry of "
+                "input_arrays",
+        .check = FlagsFieldsAreKnown,
+    },
+    {
+        .id = "flags/rnn-state",
+        .summary = "An entry of `rnn_states` is incomplete or contradictory.",
+        .details =
+            "It lacks `state_array` or `back_edge_source_array`, its `size` is not positive, its `num_dims` is outside "
+            "0 "
+            "to "
+            "4, or an earlier state has the same `state_array`. Today's converter ignores states; native `toco` aborts "
+            "where it uses such a value.",
+        .help = "give each state its own state_array, a back_edge_source_array and a positive size",
+        .check = Each<RnnStatesAreSound>,
+    },
+    {
+        .id = "flags/import-mode",
+        .summary = "The flags choose a kind of input but do not say all that it needs.",
+        .details =
+            "`use_hlo_import` needs an `hlo_file_type` and excludes `saved_model_dir`. A `saved_model_dir` needs a "
+            "`saved_model_version` of 1 or 2 and at least one exported name. The converter refuses anything else.",
+        .help = "complete the fields of one import mode",
+        .check = Each<ImportModeIsComplete>,
+    },
+    {
+        .id = "flags/ignored-field",
+        .severity = Severity::kWarning,
+        .summary = "A field is set that this kind of input does not use.",
+        .details =
+            "Tags, exported names and a version count only for a SavedModel, and `hlo_file_type` only for HLO. HLO "
+            "ignores "
+            "outputs, shapes and types. A SavedModel ignores control outputs, and keeps its signature's shapes and "
+            "types. The converter writes the same bytes as without the field.",
+        .help = "remove it, or choose the kind of input that it belongs to",
+        .check = FieldsFitImportPath,
+    },
+    {
+        .id = "flags/legacy-only",
+        .severity = Severity::kNote,
+        .summary = "The flags use something that only the native `toco` converter of TensorFlow 1 reads.",
+        .details = "Today's converter ignores `rnn_states`, `model_checks`, `arrays_extra_info`, `variable_batch`, "
+                   "`allow_nonexistent_arrays` and `change_concat_input_ranges`. A command with `--input_file` is for "
+                   "native `toco` "
+                   "as a whole.",
+        .help = "remove it, unless you convert with native toco",
+        .check = Each<FlagsAreCurrent>,
+    },
+};
 
 }  // namespace
 
-RuleList FlagsFieldRules() { return ListOf(kFlagsFieldRules); }
+RuleTable FlagsFieldRules() { return kFlagsFieldRules; }
 
 }  // namespace modellint

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <optional>
 #include <span>
@@ -8,9 +7,9 @@
 #include <utility>
 #include <vector>
 
-#include "model/converter/bound_graph.h"
-#include "model/shapes/inference.h"
-#include "rules/flags/tables.h"
+#include "engine/rule.h"
+#include "formats/converter/bound_graph.h"
+#include "formats/tensorflow/shapes/inference.h"
 
 namespace modellint {
 namespace {
@@ -127,22 +126,27 @@ void GraphFitsInputShapes(const BoundGraph& bound, Reporter& out) {
   }
 }
 
-constexpr auto kFlagsShapeRules = std::to_array<Rule>({
-    {.id = "flags/shape-conflict",
-     .summary = "The graph cannot compute with the shapes that the flags give its inputs.",
-     .details =
-         "Each shape suits its Placeholder, or replaces that of an inner tensor, but further on an op cannot take what "
-         "follows from it: an image size that no longer fits the first dense layer, or two batch sizes that meet in an "
-         "addition. `tflite_convert` also refuses a shape for an inner tensor that the graph does not compute. The "
-         "converter fails on these. It infers the shapes of a whole frozen graph, so a conflict in a node that no "
-         "output needs is reported too, as a warning. The rule is silent if another rule reports an input's shape or "
-         "type, or if the graph has the conflict with its own shapes too.",
-     .help = "give the sizes that the model was built for",
-     .check = Each<GraphFitsInputShapes>},
-});
+constexpr Rule kFlagsShapeRules[] = {
+    {
+        .id = "flags/shape-conflict",
+        .summary = "The graph cannot compute with the shapes that the flags give its inputs.",
+        .details =
+            "Each shape suits its Placeholder, or replaces that of an inner tensor, but further on an op cannot take "
+            "what "
+            "follows from it: an image size that no longer fits the first dense layer, or two batch sizes that meet in "
+            "an "
+            "addition. `tflite_convert` also refuses a shape for an inner tensor that the graph does not compute. The "
+            "converter fails on these. It infers the shapes of a whole frozen graph, so a conflict in a node that no "
+            "output needs is reported too, as a warning. The rule is silent if another rule reports an input's shape "
+            "or "
+            "type, or if the graph has the conflict with its own shapes too.",
+        .help = "give the sizes that the model was built for",
+        .check = Each<GraphFitsInputShapes>,
+    },
+};
 
 }  // namespace
 
-RuleList FlagsShapeRules() { return ListOf(kFlagsShapeRules); }
+RuleTable FlagsShapeRules() { return kFlagsShapeRules; }
 
 }  // namespace modellint

@@ -1,16 +1,14 @@
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
 
 #include "base/text.h"
 #include "engine/rule.h"
-#include "formats/dtype.h"
-#include "formats/entries.h"
-#include "model/call_graph.h"
-#include "model/graph.h"
-#include "model/program.h"
-#include "rules/function/parts.h"
+#include "formats/tensorflow/graph/call_graph.h"
+#include "formats/tensorflow/graph/graph.h"
+#include "formats/tensorflow/graph/program.h"
+#include "model/dtype.h"
+#include "model/protobuf/map_entries.h"
 
 namespace modellint {
 namespace {
@@ -69,25 +67,29 @@ void ResourceIdsFitInputs(const Graph& graph, Reporter& out) {
   }
 }
 
-constexpr std::array kFunctionArgumentRules = {
-    Rule{.id = "function/arg-attr-index",
-         .summary = "A function's per-argument attrs do not fit its inputs.",
-         .details = "A key of `arg_attr` is not the index of an input, which TensorFlow silently accepts. Or, in an "
-                    "object-based SavedModel, `_input_shapes` lists some shapes but fewer than there are inputs, and "
-                    "`tf.saved_model.load` fails.",
-         .help = "renumber `arg_attr` and `_input_shapes` when you add or remove an input",
-         .check = Each<ArgumentAttrsFitInputs>},
-    Rule{.id = "function/resource-arg-id",
-         .summary = "A function's resource ids are not those of its resource inputs.",
-         .details = "`resource_arg_unique_id` tells optimisers which resource inputs may be the same variable. It must "
-                    "be empty or have exactly the indices of the resource inputs as keys. TensorFlow loads the "
-                    "function without checking.",
-         .help = "give an id to every resource input and no other, or clear `resource_arg_unique_id`",
-         .check = Each<ResourceIdsFitInputs>},
+constexpr Rule kFunctionArgumentRules[] = {
+    {
+        .id = "function/arg-attr-index",
+        .summary = "A function's per-argument attrs do not fit its inputs.",
+        .details = "A key of `arg_attr` is not the index of an input, which TensorFlow silently accepts. Or, in an "
+                   "object-based SavedModel, `_input_shapes` lists some shapes but fewer than there are inputs, and "
+                   "`tf.saved_model.load` fails.",
+        .help = "renumber `arg_attr` and `_input_shapes` when you add or remove an input",
+        .check = Each<ArgumentAttrsFitInputs>,
+    },
+    {
+        .id = "function/resource-arg-id",
+        .summary = "A function's resource ids are not those of its resource inputs.",
+        .details = "`resource_arg_unique_id` tells optimisers which resource inputs may be the same variable. It must "
+                   "be empty or have exactly the indices of the resource inputs as keys. TensorFlow loads the "
+                   "function without checking.",
+        .help = "give an id to every resource input and no other, or clear `resource_arg_unique_id`",
+        .check = Each<ResourceIdsFitInputs>,
+    },
 };
 
 }  // namespace
 
-RuleList FunctionArgumentRules() { return ListOf(kFunctionArgumentRules); }
+RuleTable FunctionArgumentRules() { return kFunctionArgumentRules; }
 
 }  // namespace modellint

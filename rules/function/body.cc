@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -12,12 +11,11 @@
 
 #include "base/text.h"
 #include "engine/rule.h"
-#include "formats/dtype.h"
-#include "model/edge_types.h"
-#include "model/graph.h"
-#include "model/program.h"
-#include "rules/function/parts.h"
-#include "rules/graph/wording.h"
+#include "formats/tensorflow/graph/edge_types.h"
+#include "formats/tensorflow/graph/graph.h"
+#include "formats/tensorflow/graph/program.h"
+#include "model/dtype.h"
+#include "rules/common/graph_wording.h"
 
 namespace modellint {
 namespace {
@@ -182,27 +180,31 @@ void ReturnsMatchSignature(const Graph& graph, Reporter& out) {
   CheckControlReturnNodes(graph, out);
 }
 
-constexpr std::array kFunctionBodyRules = {
-    Rule{.id = "function/bad-input-ref",
-         .summary = "An input or return value in a function body names no tensor.",
-         .details = "A body names tensors as `arg`, `arg:i`, `node:out` or `node:out:i`, where `out` is an output name "
-                    "of the node's op, and control inputs as `^node` or `^arg`. Anything else fails when the function "
-                    "first runs. `tf.saved_model.load` fails at once, and in an object-based SavedModel it also "
-                    "refuses the forms `arg:i` and `node:out`.",
-         .help = "point the input at a tensor of this function, or export the model again",
-         .check = Each<BodyReferencesResolve>},
-    Rule{.id = "function/ret-mismatch",
-         .summary = "What a function returns is not what its signature declares.",
-         .details = "The keys of `ret` are not the output names, a returned tensor has another type than its output, "
-                    "the keys of `control_ret` are not the control outputs, or a control output is no node of the "
-                    "body. TensorFlow refuses a missing entry and a wrong type. It accepts a surplus entry and drops "
-                    "it.",
-         .help = "make `ret` and `control_ret` agree with the signature",
-         .check = Each<ReturnsMatchSignature>},
+constexpr Rule kFunctionBodyRules[] = {
+    {
+        .id = "function/bad-input-ref",
+        .summary = "An input or return value in a function body names no tensor.",
+        .details = "A body names tensors as `arg`, `arg:i`, `node:out` or `node:out:i`, where `out` is an output name "
+                   "of the node's op, and control inputs as `^node` or `^arg`. Anything else fails when the function "
+                   "first runs. `tf.saved_model.load` fails at once, and in an object-based SavedModel it also "
+                   "refuses the forms `arg:i` and `node:out`.",
+        .help = "point the input at a tensor of this function, or export the model again",
+        .check = Each<BodyReferencesResolve>,
+    },
+    {
+        .id = "function/ret-mismatch",
+        .summary = "What a function returns is not what its signature declares.",
+        .details = "The keys of `ret` are not the output names, a returned tensor has another type than its output, "
+                   "the keys of `control_ret` are not the control outputs, or a control output is no node of the "
+                   "body. TensorFlow refuses a missing entry and a wrong type. It accepts a surplus entry and drops "
+                   "it.",
+        .help = "make `ret` and `control_ret` agree with the signature",
+        .check = Each<ReturnsMatchSignature>,
+    },
 };
 
 }  // namespace
 
-RuleList FunctionBodyRules() { return ListOf(kFunctionBodyRules); }
+RuleTable FunctionBodyRules() { return kFunctionBodyRules; }
 
 }  // namespace modellint

@@ -1,4 +1,3 @@
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -11,18 +10,17 @@
 #include "base/text.h"
 #include "base/wildcard.h"
 #include "engine/rule.h"
-#include "formats/dtype.h"
-#include "model/attr_check.h"
-#include "model/call_graph.h"
-#include "model/edge_types.h"
-#include "model/graph.h"
-#include "model/node_survey.h"
-#include "model/op_registry.h"
-#include "model/ports.h"
-#include "model/program.h"
-#include "model/releases.h"
-#include "rules/function/parts.h"
-#include "rules/graph/wording.h"
+#include "formats/tensorflow/graph/attr_check.h"
+#include "formats/tensorflow/graph/call_graph.h"
+#include "formats/tensorflow/graph/edge_types.h"
+#include "formats/tensorflow/graph/graph.h"
+#include "formats/tensorflow/graph/node_survey.h"
+#include "formats/tensorflow/graph/op_registry.h"
+#include "formats/tensorflow/graph/ports.h"
+#include "formats/tensorflow/graph/program.h"
+#include "formats/tensorflow/graph/releases.h"
+#include "model/dtype.h"
+#include "rules/common/graph_wording.h"
 
 namespace modellint {
 namespace {
@@ -206,33 +204,39 @@ void CallsMatchCallees(const Program& program, Reporter& out) {
   }
 }
 
-constexpr std::array kFunctionCallRules = {
-    Rule{.id = "function/unbound-attr",
-         .summary = "An attr of a function gets no value.",
-         .details = "A `placeholder` value names no attr of the enclosing function or stands outside any function, or "
-                    "a call gives no value for an attr that has no default. TensorFlow refuses the graph. It also "
-                    "cannot call a function in which a node has an attr with no value at all.",
-         .help = "declare the attr in the function's signature, and give it a value in every call",
-         .check = Each<FunctionAttrsAreBound>},
-    Rule{.id = "function/undefined",
-         .summary = "A node names a function that is not in the library.",
-         .details = "A `func` value is neither a library function nor an op, or is empty where the op needs one. "
-                    "TensorFlow imports such a graph and fails "
-                    "when the node runs, even if the function is a branch that is never taken; `tf.saved_model.load` "
-                    "refuses the model and blames a cycle. A function or library in a file of its own is not checked.",
-         .help = "copy the function library along with the nodes when you edit or extract a graph",
-         .check = Each<CalledFunctionsExist>},
-    Rule{.id = "function/call-mismatch",
-         .summary = "A call and its function differ in the number or types of inputs or outputs.",
-         .details = "Covers direct calls, `PartitionedCall`, every branch of `If` and `Case`, and the body and "
-                    "condition of `While`, with their stateful and stateless forms. Most mismatches fail only when the "
-                    "call runs, and a surplus output of a branch or loop body is silently dropped.",
-         .help = "make the call's types agree with the function's signature, or export the model again",
-         .check = Each<CallsMatchCallees>},
+constexpr Rule kFunctionCallRules[] = {
+    {
+        .id = "function/unbound-attr",
+        .summary = "An attr of a function gets no value.",
+        .details = "A `placeholder` value names no attr of the enclosing function or stands outside any function, or "
+                   "a call gives no value for an attr that has no default. TensorFlow refuses the graph. It also "
+                   "cannot call a function in which a node has an attr with no value at all.",
+        .help = "declare the attr in the function's signature, and give it a value in every call",
+        .check = Each<FunctionAttrsAreBound>,
+    },
+    {
+        .id = "function/undefined",
+        .summary = "A node names a function that is not in the library.",
+        .details = "A `func` value is neither a library function nor an op, or is empty where the op needs one. "
+                   "TensorFlow imports such a graph and fails "
+                   "when the node runs, even if the function is a branch that is never taken; `tf.saved_model.load` "
+                   "refuses the model and blames a cycle. A function or library in a file of its own is not checked.",
+        .help = "copy the function library along with the nodes when you edit or extract a graph",
+        .check = Each<CalledFunctionsExist>,
+    },
+    {
+        .id = "function/call-mismatch",
+        .summary = "A call and its function differ in the number or types of inputs or outputs.",
+        .details = "Covers direct calls, `PartitionedCall`, every branch of `If` and `Case`, and the body and "
+                   "condition of `While`, with their stateful and stateless forms. Most mismatches fail only when the "
+                   "call runs, and a surplus output of a branch or loop body is silently dropped.",
+        .help = "make the call's types agree with the function's signature, or export the model again",
+        .check = Each<CallsMatchCallees>,
+    },
 };
 
 }  // namespace
 
-RuleList FunctionCallRules() { return ListOf(kFunctionCallRules); }
+RuleTable FunctionCallRules() { return kFunctionCallRules; }
 
 }  // namespace modellint

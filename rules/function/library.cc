@@ -8,14 +8,13 @@
 #include <fmt/core.h>
 
 #include "engine/rule.h"
-#include "formats/dtype.h"
-#include "model/graph.h"
-#include "model/op_registry.h"
-#include "model/ports.h"
-#include "model/program.h"
-#include "model/releases.h"
-#include "model/same_function.h"
-#include "rules/function/parts.h"
+#include "formats/tensorflow/graph/graph.h"
+#include "formats/tensorflow/graph/op_registry.h"
+#include "formats/tensorflow/graph/ports.h"
+#include "formats/tensorflow/graph/program.h"
+#include "formats/tensorflow/graph/releases.h"
+#include "formats/tensorflow/graph/same_function.h"
+#include "model/dtype.h"
 
 namespace modellint {
 namespace {
@@ -87,26 +86,30 @@ void FunctionSignatureIsSound(const Graph& graph, Reporter& out) {
   }
 }
 
-constexpr std::array kFunctionLibraryRules = {
-    Rule{.id = "function/name-clash",
-         .summary = "A function shares its name with another function or with an op.",
-         .details = "Two functions of one name differ, or a function is named like an op of the target release. "
-                    "TensorFlow refuses the graph. Two equal copies pass, except in an object-based SavedModel, where "
-                    "`tf.saved_model.load` fails on them.",
-         .help = "rename one of them, and the nodes that call it",
-         .check = Each<FunctionNameIsItsOwn>},
-    Rule{.id = "function/bad-signature",
-         .summary = "A function's signature is malformed.",
-         .details = "The function or an argument has no name; two inputs or two outputs share one; an argument does "
-                    "not have exactly one of `type`, `type_attr` and `type_list_attr`; or it depends on an attr that "
-                    "the signature does not declare. TensorFlow refuses most of these when it loads or first runs the "
-                    "function.",
-         .help = "give each argument a name of its own and one type, or export the model again",
-         .check = Each<FunctionSignatureIsSound>},
+constexpr Rule kFunctionLibraryRules[] = {
+    {
+        .id = "function/name-clash",
+        .summary = "A function shares its name with another function or with an op.",
+        .details = "Two functions of one name differ, or a function is named like an op of the target release. "
+                   "TensorFlow refuses the graph. Two equal copies pass, except in an object-based SavedModel, where "
+                   "`tf.saved_model.load` fails on them.",
+        .help = "rename one of them, and the nodes that call it",
+        .check = Each<FunctionNameIsItsOwn>,
+    },
+    {
+        .id = "function/bad-signature",
+        .summary = "A function's signature is malformed.",
+        .details = "The function or an argument has no name; two inputs or two outputs share one; an argument does "
+                   "not have exactly one of `type`, `type_attr` and `type_list_attr`; or it depends on an attr that "
+                   "the signature does not declare. TensorFlow refuses most of these when it loads or first runs the "
+                   "function.",
+        .help = "give each argument a name of its own and one type, or export the model again",
+        .check = Each<FunctionSignatureIsSound>,
+    },
 };
 
 }  // namespace
 
-RuleList FunctionLibraryRules() { return ListOf(kFunctionLibraryRules); }
+RuleTable FunctionLibraryRules() { return kFunctionLibraryRules; }
 
 }  // namespace modellint

@@ -1,19 +1,17 @@
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <string_view>
 #include <vector>
 
 #include <fmt/core.h>
 
+#include "base/cycles.h"
 #include "engine/rule.h"
-#include "formats/entries.h"
-#include "model/call_graph.h"
-#include "model/cycles.h"
-#include "model/graph.h"
-#include "model/program.h"
-#include "rules/function/parts.h"
-#include "rules/graph/wording.h"
+#include "formats/tensorflow/graph/call_graph.h"
+#include "formats/tensorflow/graph/graph.h"
+#include "formats/tensorflow/graph/program.h"
+#include "model/protobuf/map_entries.h"
+#include "rules/common/graph_wording.h"
 
 namespace modellint {
 namespace {
@@ -80,26 +78,30 @@ void FunctionsAreUsed(const Program& program, Reporter& out) {
   }
 }
 
-constexpr std::array kFunctionUseRules = {
-    Rule{.id = "function/recursion",
-         .summary = "A function calls itself, directly or through others.",
-         .details = "`tf.saved_model.load` refuses the model. Other loaders inline without end and use up all memory, "
-                    "even if the call is in a branch that is never taken. Outside object-based SavedModels, a cycle "
-                    "that passes a `PartitionedCall` of a function marked `_noinline` does run, and is only a warning.",
-         .help = "rewrite the recursion with tf.while_loop",
-         .check = Each<FunctionsDoNotRecurse>},
-    Rule{.id = "function/unused",
-         .severity = Severity::kNote,
-         .summary = "Nothing calls a function of the library.",
-         .details = "No top-level node leads to it, and it is no gradient, no half of a forward and backward pair and "
-                    "no other implementation of a function in use. TensorFlow ignores it. Functions that only an "
-                    "unused one calls are not listed, and neither are those of object-based SavedModels.",
-         .help = "remove it from the library to make the file smaller",
-         .check = Each<FunctionsAreUsed>},
+constexpr Rule kFunctionUseRules[] = {
+    {
+        .id = "function/recursion",
+        .summary = "A function calls itself, directly or through others.",
+        .details = "`tf.saved_model.load` refuses the model. Other loaders inline without end and use up all memory, "
+                   "even if the call is in a branch that is never taken. Outside object-based SavedModels, a cycle "
+                   "that passes a `PartitionedCall` of a function marked `_noinline` does run, and is only a warning.",
+        .help = "rewrite the recursion with tf.while_loop",
+        .check = Each<FunctionsDoNotRecurse>,
+    },
+    {
+        .id = "function/unused",
+        .severity = Severity::kNote,
+        .summary = "Nothing calls a function of the library.",
+        .details = "No top-level node leads to it, and it is no gradient, no half of a forward and backward pair and "
+                   "no other implementation of a function in use. TensorFlow ignores it. Functions that only an "
+                   "unused one calls are not listed, and neither are those of object-based SavedModels.",
+        .help = "remove it from the library to make the file smaller",
+        .check = Each<FunctionsAreUsed>,
+    },
 };
 
 }  // namespace
 
-RuleList FunctionUseRules() { return ListOf(kFunctionUseRules); }
+RuleTable FunctionUseRules() { return kFunctionUseRules; }
 
 }  // namespace modellint

@@ -1,4 +1,3 @@
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -12,14 +11,13 @@
 
 #include "base/text.h"
 #include "engine/rule.h"
-#include "formats/dtype.h"
-#include "model/call_graph.h"
-#include "model/graph.h"
-#include "model/node_survey.h"
-#include "model/ports.h"
-#include "model/program.h"
-#include "rules/families.h"
-#include "rules/graph/wording.h"
+#include "formats/tensorflow/graph/call_graph.h"
+#include "formats/tensorflow/graph/graph.h"
+#include "formats/tensorflow/graph/node_survey.h"
+#include "formats/tensorflow/graph/ports.h"
+#include "formats/tensorflow/graph/program.h"
+#include "model/dtype.h"
+#include "rules/common/graph_wording.h"
 
 namespace modellint {
 namespace {
@@ -174,39 +172,47 @@ void CustomGradientsAreSaved(const Program& program, Reporter& out) {
           first->Describe(), AndMore(count));
 }
 
-constexpr std::array kGradientRules = {
-    Rule{.id = "gradient/undefined-function",
-         .summary = "A gradient entry names a function that is not in the library.",
-         .details = "Either name of a `GradientDef`, or the `gradient_func` of a `RegisteredGradient`, is not in the "
-                    "library, and the Python loaders refuse the model. An empty `registered_op_type` loads, but "
-                    "applies to no node.",
-         .help = "remove the entry together with its function, or restore the function",
-         .check = Each<GradientFunctionsExist>},
-    Rule{.id = "gradient/conflict",
-         .summary = "One function or op type has two different gradients.",
-         .details = "TensorFlow refuses two `GradientDef` entries that disagree. Of two `RegisteredGradient` entries "
-                    "it silently takes the later one.",
-         .help = "keep one of the entries",
-         .check = Each<GradientsDoNotConflict>},
-    Rule{.id = "gradient/signature-mismatch",
-         .summary = "A gradient function does not fit the function that it differentiates.",
-         .details = "For a function with N inputs and M outputs, the function of its `GradientDef` must take N+M "
-                    "values and return N, with the same types wherever those are floating or complex. The same counts "
-                    "hold for a `SymbolicGradient` node. The model loads and infers, and fails when the gradient is "
-                    "computed.",
-         .help = "take the function's inputs and then one gradient for each output; return one for each input",
-         .check = Each<GradientsFitFunctions>},
-    Rule{.id = "gradient/unsaved-custom",
-         .severity = Severity::kNote,
-         .summary = "A `tf.custom_gradient` was left out of the SavedModel.",
-         .details = "A node of an object-based SavedModel asks for a custom gradient that the library does not "
-                    "register. Inference works; a gradient tape over the loaded model fails.",
-         .help = "to fine-tune the model, save it with tf.saved_model.SaveOptions(experimental_custom_gradients=True)",
-         .check = Each<CustomGradientsAreSaved>},
+constexpr Rule kGradientRules[] = {
+    {
+        .id = "gradient/undefined-function",
+        .summary = "A gradient entry names a function that is not in the library.",
+        .details = "Either name of a `GradientDef`, or the `gradient_func` of a `RegisteredGradient`, is not in the "
+                   "library, and the Python loaders refuse the model. An empty `registered_op_type` loads, but "
+                   "applies to no node.",
+        .help = "remove the entry together with its function, or restore the function",
+        .check = Each<GradientFunctionsExist>,
+    },
+    {
+        .id = "gradient/conflict",
+        .summary = "One function or op type has two different gradients.",
+        .details = "TensorFlow refuses two `GradientDef` entries that disagree. Of two `RegisteredGradient` entries "
+                   "it silently takes the later one.",
+        .help = "keep one of the entries",
+        .check = Each<GradientsDoNotConflict>,
+    },
+    {
+        .id = "gradient/signature-mismatch",
+        .summary = "A gradient function does not fit the function that it differentiates.",
+        .details = "For a function with N inputs and M outputs, the function of its `GradientDef` must take N+M "
+                   "values and return N, with the same types wherever those are floating or complex. The same counts "
+                   "hold for a `SymbolicGradient` node. The model loads and infers, and fails when the gradient is "
+                   "computed.",
+        .help = "take the function's inputs and then one gradient for each output; return one for each input",
+        .check = Each<GradientsFitFunctions>,
+    },
+    {
+        .id = "gradient/unsaved-custom",
+        .severity = Severity::kNote,
+        .summary = "A `tf.custom_gradient` was left out of the SavedModel.",
+        .details = "A node of an object-based SavedModel asks for a custom gradient that the library does not "
+                   "register. Inference works; a gradient tape over the loaded model fails.",
+        .help = "to fine-tune the model, save it with tf.saved_model.SaveOptions(experimental_custom_gradients=True)",
+        .check = Each<CustomGradientsAreSaved>,
+    },
 };
 
 }  // namespace
 
-RuleList GradientRules() { return ListOf(kGradientRules); }
+RuleTable GradientRules() { return kGradientRules; }
 
 }  // namespace modellint

@@ -1,12 +1,12 @@
 // The collections that TF1 stores as serialized messages, other than those of variables.
-#include "rules/graph/collections.h"
 
 #include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_set>
 
-#include "model/program.h"
+#include "engine/rule.h"
+#include "formats/tensorflow/graph/program.h"
 #include "proto/collections.pb.h"
 #include "proto/variable.pb.h"
 
@@ -108,18 +108,20 @@ void StoredCollectionsImport(const Program& program, Reporter& out) {
 }
 
 constexpr Rule kGraphCollectionRules[] = {
-    {.id = "graph/bad-collection",
-     .summary = "A control flow context, queue runner or saver in a collection cannot be imported.",
-     .details =
-         "An entry of the collection `cond_context`, `while_context`, `queue_runners` or `savers` does not parse, "
-         "or one of the first three names a node or tensor that the graph lacks. `import_meta_graph` and the "
-         "Python loaders refuse the model; the C++ loader does not read these collections.",
-     .help = "after removing or renaming nodes, update the collection or delete it: only training needs it",
-     .check = Each<StoredCollectionsImport>},
+    {
+        .id = "graph/bad-collection",
+        .summary = "A control flow context, queue runner or saver in a collection cannot be imported.",
+        .details =
+            "An entry of the collection `cond_context`, `while_context`, `queue_runners` or `savers` does not parse, "
+            "or one of the first three names a node or tensor that the graph lacks. `import_meta_graph` and the "
+            "Python loaders refuse the model; the C++ loader does not read these collections.",
+        .help = "after removing or renaming nodes, update the collection or delete it: only training needs it",
+        .check = Each<StoredCollectionsImport>,
+    },
 };
 
 }  // namespace
 
-RuleList GraphCollectionRules() { return ListOf(kGraphCollectionRules); }
+RuleTable GraphCollectionRules() { return kGraphCollectionRules; }
 
 }  // namespace modellint

@@ -9,14 +9,13 @@
 
 #include "base/text.h"
 #include "engine/rule.h"
-#include "formats/dtype.h"
-#include "formats/shape.h"
-#include "model/constant.h"
-#include "model/graph.h"
-#include "model/node_survey.h"
-#include "model/program.h"
-#include "model/releases.h"
-#include "rules/graph/parts.h"
+#include "formats/tensorflow/graph/constant.h"
+#include "formats/tensorflow/graph/graph.h"
+#include "formats/tensorflow/graph/node_survey.h"
+#include "formats/tensorflow/graph/program.h"
+#include "formats/tensorflow/graph/releases.h"
+#include "model/dtype.h"
+#include "model/shape.h"
 
 namespace modellint {
 namespace {
@@ -128,19 +127,21 @@ void ConstantsHoldTheirValues(const Program& program, Reporter& out) {
   }
 }
 
-constexpr std::array kGraphConstantRules = {
-    Rule{.id = "graph/const-payload",
-         .summary = "A constant's data does not fit its type and shape.",
-         .details = "The tensor of a `Const` has another type than the node's `dtype`, or a shape that is not fully "
-                    "known: both can abort the process. Or `tensor_content` has the wrong length, which fails when the "
-                    "graph runs. Or there are more values than elements, or values in the list of another type: "
-                    "TensorFlow silently drops those. Fewer values than elements are fine, as the last one repeats.",
-         .help = "build the tensor with tf.make_tensor_proto, which keeps type, shape and data together",
-         .check = Each<ConstantsHoldTheirValues>},
+constexpr Rule kGraphConstantRules[] = {
+    {
+        .id = "graph/const-payload",
+        .summary = "A constant's data does not fit its type and shape.",
+        .details = "The tensor of a `Const` has another type than the node's `dtype`, or a shape that is not fully "
+                   "known: both can abort the process. Or `tensor_content` has the wrong length, which fails when the "
+                   "graph runs. Or there are more values than elements, or values in the list of another type: "
+                   "TensorFlow silently drops those. Fewer values than elements are fine, as the last one repeats.",
+        .help = "build the tensor with tf.make_tensor_proto, which keeps type, shape and data together",
+        .check = Each<ConstantsHoldTheirValues>,
+    },
 };
 
 }  // namespace
 
-RuleList GraphConstantRules() { return ListOf(kGraphConstantRules); }
+RuleTable GraphConstantRules() { return kGraphConstantRules; }
 
 }  // namespace modellint

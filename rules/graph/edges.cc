@@ -1,22 +1,20 @@
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "base/cycles.h"
 #include "base/text.h"
 #include "engine/rule.h"
-#include "formats/dtype.h"
-#include "model/call_graph.h"
-#include "model/cycles.h"
-#include "model/edge_types.h"
-#include "model/graph.h"
-#include "model/node_survey.h"
-#include "model/program.h"
-#include "rules/graph/parts.h"
-#include "rules/graph/wording.h"
+#include "formats/tensorflow/graph/call_graph.h"
+#include "formats/tensorflow/graph/edge_types.h"
+#include "formats/tensorflow/graph/graph.h"
+#include "formats/tensorflow/graph/node_survey.h"
+#include "formats/tensorflow/graph/program.h"
+#include "model/dtype.h"
+#include "rules/common/graph_wording.h"
 
 namespace modellint {
 namespace {
@@ -132,35 +130,43 @@ void OutputShapesCoverOutputs(const Program& program, Reporter& out) {
   }
 }
 
-constexpr std::array kGraphEdgeRules = {
-    Rule{.id = "graph/control-input-order",
-         .summary = "A control input stands before a data input.",
-         .details = "The `^` inputs of a node must follow all its data inputs. TensorFlow refuses the graph.",
-         .help = "move the control inputs to the end of the list",
-         .check = Each<ControlInputsComeLast>},
-    Rule{.id = "graph/cycle",
-         .summary = "A node depends on itself.",
-         .details = "Data and control edges form a cycle. The only edge that may lead back is that of a TF1 loop, from "
-                    "`NextIteration` into `Merge`. TensorFlow refuses the graph.",
-         .help = "remove one edge of the cycle",
-         .check = Each<GraphHasNoCycle>},
-    Rule{.id = "graph/type-mismatch",
-         .summary = "An input has another type than the node takes.",
-         .details = "A data edge carries another type than the consuming op and its attrs call for. A reference to a "
-                    "TF1 variable may feed a plain input, but a plain tensor may not feed a reference input. "
-                    "TensorFlow refuses the graph.",
-         .help = "insert a Cast, or change the type attr of one of the two nodes",
-         .check = Each<EdgeTypesAgree>},
-    Rule{.id = "graph/output-shapes",
-         .summary = "A node records fewer shapes than it has outputs.",
-         .details = "`_output_shapes` is too short. The Python importer refuses this in a top-level node, and "
-                    "`tf.saved_model.load` also in a function. Surplus shapes do no harm.",
-         .help = "remove the attr, or list a shape for each output",
-         .check = Each<OutputShapesCoverOutputs>},
+constexpr Rule kGraphEdgeRules[] = {
+    {
+        .id = "graph/control-input-order",
+        .summary = "A control input stands before a data input.",
+        .details = "The `^` inputs of a node must follow all its data inputs. TensorFlow refuses the graph.",
+        .help = "move the control inputs to the end of the list",
+        .check = Each<ControlInputsComeLast>,
+    },
+    {
+        .id = "graph/cycle",
+        .summary = "A node depends on itself.",
+        .details = "Data and control edges form a cycle. The only edge that may lead back is that of a TF1 loop, from "
+                   "`NextIteration` into `Merge`. TensorFlow refuses the graph.",
+        .help = "remove one edge of the cycle",
+        .check = Each<GraphHasNoCycle>,
+    },
+    {
+        .id = "graph/type-mismatch",
+        .summary = "An input has another type than the node takes.",
+        .details = "A data edge carries another type than the consuming op and its attrs call for. A reference to a "
+                   "TF1 variable may feed a plain input, but a plain tensor may not feed a reference input. "
+                   "TensorFlow refuses the graph.",
+        .help = "insert a Cast, or change the type attr of one of the two nodes",
+        .check = Each<EdgeTypesAgree>,
+    },
+    {
+        .id = "graph/output-shapes",
+        .summary = "A node records fewer shapes than it has outputs.",
+        .details = "`_output_shapes` is too short. The Python importer refuses this in a top-level node, and "
+                   "`tf.saved_model.load` also in a function. Surplus shapes do no harm.",
+        .help = "remove the attr, or list a shape for each output",
+        .check = Each<OutputShapesCoverOutputs>,
+    },
 };
 
 }  // namespace
 
-RuleList GraphEdgeRules() { return ListOf(kGraphEdgeRules); }
+RuleTable GraphEdgeRules() { return kGraphEdgeRules; }
 
 }  // namespace modellint

@@ -1,4 +1,3 @@
-#include <array>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -9,11 +8,10 @@
 #include "base/text.h"
 #include "base/unicode.h"
 #include "engine/rule.h"
-#include "model/graph.h"
-#include "model/node_survey.h"
-#include "model/program.h"
-#include "rules/graph/parts.h"
-#include "rules/graph/wording.h"
+#include "formats/tensorflow/graph/graph.h"
+#include "formats/tensorflow/graph/node_survey.h"
+#include "formats/tensorflow/graph/program.h"
+#include "rules/common/graph_wording.h"
 
 namespace modellint {
 namespace {
@@ -148,37 +146,45 @@ void ListedNamesResolve(const Program& program, Reporter& out) {
   for (const auto& entry : program.meta_graph()->collection_def()) missing.CheckCollection(entry.key(), entry.value());
 }
 
-constexpr std::array kGraphNameRules = {
-    Rule{.id = "graph/duplicate-node",
-         .summary = "Two nodes have the same name.",
-         .details = "Two nodes of one graph or function share a name, or a node has the name of an input of its "
-                    "function. TensorFlow refuses the graph.",
-         .help = "rename one of them; when merging graphs, import each under a name scope",
-         .check = Each<NodeNamesAreUnique>},
-    Rule{.id = "graph/bad-node-name",
-         .summary = "A node's name has a character that TensorFlow does not allow.",
-         .details = "A name is one or more parts joined by `>`. A part starts with a letter, a digit or a dot, and "
-                    "goes on with those, `_`, `/` and `-`. In a function the name may also start with `_`. TensorFlow "
-                    "refuses any other.",
-         .help = "use letters, digits and . _ / -, and start with a letter, a digit or a dot",
-         .check = Each<NodeNamesAreLegal>},
-    Rule{.id = "graph/dangling-input",
-         .summary = "An input names a node or an output that does not exist.",
-         .details = "A top-level input `n`, `n:i` or `^n` names no node, or `i` is past the node's outputs. TensorFlow "
-                    "refuses the graph. All inputs that read the same missing node make one diagnostic.",
-         .help = "restore the node, or connect the input to another tensor",
-         .check = Each<TopLevelInputsResolve>},
-    Rule{.id = "graph/dangling-name",
-         .summary = "A colocation constraint or a collection names a node that does not exist.",
-         .details = "A `_class` entry `loc:@n` of a top-level node, or an entry of a `node_list` collection, is not in "
-                    "the graph. `import_graph_def` and `import_meta_graph` refuse it, though a C session does not "
-                    "look.",
-         .help = "remove the entry from the collection when you remove or rename the node",
-         .check = Each<ListedNamesResolve>},
+constexpr Rule kGraphNameRules[] = {
+    {
+        .id = "graph/duplicate-node",
+        .summary = "Two nodes have the same name.",
+        .details = "Two nodes of one graph or function share a name, or a node has the name of an input of its "
+                   "function. TensorFlow refuses the graph.",
+        .help = "rename one of them; when merging graphs, import each under a name scope",
+        .check = Each<NodeNamesAreUnique>,
+    },
+    {
+        .id = "graph/bad-node-name",
+        .summary = "A node's name has a character that TensorFlow does not allow.",
+        .details = "A name is one or more parts joined by `>`. A part starts with a letter, a digit or a dot, and "
+                   "goes on with those, `_`, `/` and `-`. In a function the name may also start with `_`. TensorFlow "
+                   "refuses any other.",
+        .help = "use letters, digits and . _ / -, and start with a letter, a digit or a dot",
+        .check = Each<NodeNamesAreLegal>,
+    },
+    {
+        .id = "graph/dangling-input",
+        .summary = "An input names a node or an output that does not exist.",
+        .details = "A top-level input `n`, `n:i` or `^n` names no node, or `i` is past the node's outputs. TensorFlow "
+                   "refuses the graph. All inputs that read the same missing node make one diagnostic.",
+        .help = "restore the node, or connect the input to another tensor",
+        .check = Each<TopLevelInputsResolve>,
+    },
+    {
+        .id = "graph/dangling-name",
+        .summary = "A colocation constraint or a collection names a node that does not exist.",
+        .details = "A `_class` entry `loc:@n` of a top-level node, or an entry of a `node_list` collection, is not in "
+                   "the graph. `import_graph_def` and `import_meta_graph` refuse it, though a C session does not "
+                   "look.",
+        .help = "remove the entry from the collection when you remove or rename the node",
+        .check = Each<ListedNamesResolve>,
+    },
 };
 
 }  // namespace
 
-RuleList GraphNameRules() { return ListOf(kGraphNameRules); }
+RuleTable GraphNameRules() { return kGraphNameRules; }
 
 }  // namespace modellint

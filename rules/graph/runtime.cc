@@ -1,18 +1,16 @@
 #include <algorithm>
-#include <array>
 #include <optional>
 #include <string>
 
 #include "engine/rule.h"
-#include "model/call_graph.h"
-#include "model/device.h"
-#include "model/graph.h"
-#include "model/node_survey.h"
-#include "model/op_registry.h"
-#include "model/program.h"
-#include "model/releases.h"
-#include "rules/graph/parts.h"
-#include "rules/graph/wording.h"
+#include "formats/tensorflow/graph/call_graph.h"
+#include "formats/tensorflow/graph/device.h"
+#include "formats/tensorflow/graph/graph.h"
+#include "formats/tensorflow/graph/node_survey.h"
+#include "formats/tensorflow/graph/op_registry.h"
+#include "formats/tensorflow/graph/program.h"
+#include "formats/tensorflow/graph/releases.h"
+#include "rules/common/graph_wording.h"
 
 namespace modellint {
 namespace {
@@ -69,34 +67,40 @@ void GraphVersionIsAccepted(const Program& program, Reporter& out) {
   }
 }
 
-constexpr std::array kGraphRuntimeRules = {
-    Rule{.id = "graph/bad-device",
-         .summary = "A node's device string does not parse.",
-         .details = "A device is a run of `/job:NAME`, `/replica:N`, `/task:N`, `/device:TYPE`, `/device:TYPE:N`, "
-                    "`/cpu:N` and `/gpu:N`, where a name or number may be `*`. TensorFlow refuses anything else, some "
-                    "of it only when a session starts.",
-         .help = "write it like '/device:CPU:0', or clear it",
-         .check = Each<DevicesParse>},
-    Rule{.id = "graph/pinned-device",
-         .severity = Severity::kWarning,
-         .summary = "A node is pinned to a device that not every machine has.",
-         .details = "The device names a type other than CPU, a job other than `localhost`, or a replica, task or CPU "
-                    "above 0. Without that device, and without soft placement, the graph fails to load or run. Each "
-                    "device string is reported once. It is a note for a local device in those functions of an "
-                    "object-based SavedModel that no signature calls.",
-         .help = "export with clear_devices=True, or outside the tf.device scope",
-         .check = Each<DevicesAreNotPinned>},
-    Rule{.id = "graph/version",
-         .summary = "The graph's version fields rule out the target release.",
-         .details = "`min_consumer` is above the graph version of the target release, `bad_consumers` lists that "
-                    "version, or `producer` is negative. Every loader refuses the graph, except `tf.saved_model.load` "
-                    "on an object-based SavedModel.",
-         .help = "load it in another release, or export it with the release that will load it",
-         .check = Each<GraphVersionIsAccepted>},
+constexpr Rule kGraphRuntimeRules[] = {
+    {
+        .id = "graph/bad-device",
+        .summary = "A node's device string does not parse.",
+        .details = "A device is a run of `/job:NAME`, `/replica:N`, `/task:N`, `/device:TYPE`, `/device:TYPE:N`, "
+                   "`/cpu:N` and `/gpu:N`, where a name or number may be `*`. TensorFlow refuses anything else, some "
+                   "of it only when a session starts.",
+        .help = "write it like '/device:CPU:0', or clear it",
+        .check = Each<DevicesParse>,
+    },
+    {
+        .id = "graph/pinned-device",
+        .severity = Severity::kWarning,
+        .summary = "A node is pinned to a device that not every machine has.",
+        .details = "The device names a type other than CPU, a job other than `localhost`, or a replica, task or CPU "
+                   "above 0. Without that device, and without soft placement, the graph fails to load or run. Each "
+                   "device string is reported once. It is a note for a local device in those functions of an "
+                   "object-based SavedModel that no signature calls.",
+        .help = "export with clear_devices=True, or outside the tf.device scope",
+        .check = Each<DevicesAreNotPinned>,
+    },
+    {
+        .id = "graph/version",
+        .summary = "The graph's version fields rule out the target release.",
+        .details = "`min_consumer` is above the graph version of the target release, `bad_consumers` lists that "
+                   "version, or `producer` is negative. Every loader refuses the graph, except `tf.saved_model.load` "
+                   "on an object-based SavedModel.",
+        .help = "load it in another release, or export it with the release that will load it",
+        .check = Each<GraphVersionIsAccepted>,
+    },
 };
 
 }  // namespace
 
-RuleList GraphRuntimeRules() { return ListOf(kGraphRuntimeRules); }
+RuleTable GraphRuntimeRules() { return kGraphRuntimeRules; }
 
 }  // namespace modellint

@@ -1,7 +1,6 @@
-#include "model/assets.h"
+#include "formats/tensorflow/saved_model/assets.h"
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -14,14 +13,13 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "engine/rule.h"
-#include "formats/file_fault.h"
-#include "model/asset_flow.h"
-#include "model/graph.h"
-#include "model/node_survey.h"
-#include "model/program.h"
-#include "model/vocabulary.h"
-#include "rules/graph/wording.h"
-#include "rules/model/parts.h"
+#include "formats/tensorflow/graph/graph.h"
+#include "formats/tensorflow/graph/node_survey.h"
+#include "formats/tensorflow/graph/program.h"
+#include "formats/tensorflow/saved_model/asset_flow.h"
+#include "formats/tensorflow/saved_model/vocabulary.h"
+#include "model/file_fault.h"
+#include "rules/common/graph_wording.h"
 
 namespace modellint {
 namespace {
@@ -107,24 +105,28 @@ void VocabulariesFillTables(const Model& model, Reporter& out) {
   }
 }
 
-constexpr std::array kModelAssetRules = {
-    Rule{.id = "model/asset-missing",
-         .summary = "A file that the SavedModel declares is not in its `assets` folder.",
-         .details = "The file is missing or differs in letter case, or the tensor that is to receive its path is not "
-                    "in the graph. A model whose init op reads the file fails to load.",
-         .help = "copy the whole model folder, with `assets`",
-         .check = Each<AssetsExist>},
-    Rule{.id = "model/vocabulary",
-         .summary = "A lookup table cannot be filled from its vocabulary file.",
-         .details = "An asset that `InitializeTableFromTextFile` reads has no lines, fewer than `vocab_size`, an empty "
-                    "line, too few columns, or one key with two values. The model then fails to load. CR LF line ends "
-                    "and anything past `vocab_size` lines are fine. Files over 256 MiB are not examined.",
-         .help = "correct the file; TensorFlow refuses to load the model with it",
-         .check = Each<VocabulariesFillTables>},
+constexpr Rule kModelAssetRules[] = {
+    {
+        .id = "model/asset-missing",
+        .summary = "A file that the SavedModel declares is not in its `assets` folder.",
+        .details = "The file is missing or differs in letter case, or the tensor that is to receive its path is not "
+                   "in the graph. A model whose init op reads the file fails to load.",
+        .help = "copy the whole model folder, with `assets`",
+        .check = Each<AssetsExist>,
+    },
+    {
+        .id = "model/vocabulary",
+        .summary = "A lookup table cannot be filled from its vocabulary file.",
+        .details = "An asset that `InitializeTableFromTextFile` reads has no lines, fewer than `vocab_size`, an empty "
+                   "line, too few columns, or one key with two values. The model then fails to load. CR LF line ends "
+                   "and anything past `vocab_size` lines are fine. Files over 256 MiB are not examined.",
+        .help = "correct the file; TensorFlow refuses to load the model with it",
+        .check = Each<VocabulariesFillTables>,
+    },
 };
 
 }  // namespace
 
-RuleList ModelAssetRules() { return ListOf(kModelAssetRules); }
+RuleTable ModelAssetRules() { return kModelAssetRules; }
 
 }  // namespace modellint

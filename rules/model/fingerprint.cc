@@ -1,4 +1,3 @@
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -7,12 +6,11 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "engine/rule.h"
-#include "formats/file_fault.h"
-#include "formats/protobuf_compat.h"
+#include "formats/tensorflow/saved_model/saved_model_hash.h"
+#include "model/file_fault.h"
 #include "model/model.h"
-#include "model/saved_model_hash.h"
+#include "model/protobuf/protobuf_compat.h"
 #include "proto/meta_graph.pb.h"
-#include "rules/model/parts.h"
 
 namespace modellint {
 namespace {
@@ -56,19 +54,21 @@ void FingerprintMatches(const Model& model, Reporter& out) {
   }
 }
 
-constexpr std::array kModelFingerprintRules = {
-    Rule{.id = "model/fingerprint",
-         .severity = Severity::kWarning,
-         .summary = "A SavedModel is not the one that its `fingerprint.pb` describes.",
-         .details = "`fingerprint.pb` does not parse, or its hash of the graph file or of `variables.index` differs "
-                    "from that of the file. No loader compares them, so a model that was edited or put together from "
-                    "two exports goes unnoticed. Files over 256 MiB are not hashed, nor is a model with other errors.",
-         .help = "if the change is meant, remove fingerprint.pb; otherwise fetch or export the model again",
-         .check = Each<FingerprintMatches>},
+constexpr Rule kModelFingerprintRules[] = {
+    {
+        .id = "model/fingerprint",
+        .severity = Severity::kWarning,
+        .summary = "A SavedModel is not the one that its `fingerprint.pb` describes.",
+        .details = "`fingerprint.pb` does not parse, or its hash of the graph file or of `variables.index` differs "
+                   "from that of the file. No loader compares them, so a model that was edited or put together from "
+                   "two exports goes unnoticed. Files over 256 MiB are not hashed, nor is a model with other errors.",
+        .help = "if the change is meant, remove fingerprint.pb; otherwise fetch or export the model again",
+        .check = Each<FingerprintMatches>,
+    },
 };
 
 }  // namespace
 
-RuleList ModelFingerprintRules() { return ListOf(kModelFingerprintRules); }
+RuleTable ModelFingerprintRules() { return kModelFingerprintRules; }
 
 }  // namespace modellint

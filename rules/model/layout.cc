@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 #include <set>
 #include <string>
 #include <string_view>
@@ -10,14 +9,13 @@
 #include "base/text.h"
 #include "base/wildcard.h"
 #include "engine/rule.h"
-#include "formats/entries.h"
-#include "model/graph.h"
+#include "formats/tensorflow/graph/graph.h"
+#include "formats/tensorflow/graph/node_survey.h"
+#include "formats/tensorflow/graph/program.h"
+#include "formats/tensorflow/graph/signatures.h"
 #include "model/model.h"
-#include "model/node_survey.h"
-#include "model/program.h"
-#include "model/signatures.h"
-#include "rules/graph/wording.h"
-#include "rules/model/parts.h"
+#include "model/protobuf/map_entries.h"
+#include "rules/common/graph_wording.h"
 
 namespace modellint {
 namespace {
@@ -110,40 +108,48 @@ void InitOpIsUsable(const Program& program, Reporter& out) {
   CheckTablesNeedNoInit(program, out);
 }
 
-constexpr std::array kModelLayoutRules = {
-    Rule{.id = "model/no-graph",
-         .summary = "A SavedModel has no graph that TensorFlow can load.",
-         .details = "The SavedModel holds no meta graph, or its only graph file is the chunked `saved_model.cpb`, "
-                    "which open-source builds never open. Also fires on a folder that has no graph file, but has "
-                    "`variables` beside `assets`, `fingerprint.pb` or `keras_metadata.pb`.",
-         .help = "export the model again; with the TF1 builder, add a meta graph before you call save()",
-         .check = Each<SavedModelHasGraph>},
-    Rule{.id = "model/two-graph-files",
-         .severity = Severity::kWarning,
-         .summary = "A SavedModel has both `saved_model.pb` and `saved_model.pbtxt`.",
-         .details =
-             "Every loader takes the binary file, and so does modellint. Changes to the text file have no effect.",
-         .help = "remove the one that is out of date",
-         .check = Each<SavedModelHasOneGraphFile>},
-    Rule{.id = "model/tags",
-         .severity = Severity::kWarning,
-         .summary = "A meta graph has no tags, or the same tags as another.",
-         .details = "A loader takes the first meta graph whose set of tags equals the one it is asked for. A second "
-                    "one with that set is out of reach, and one without tags is found only with the empty set.",
-         .help = "give each meta graph a tag set of its own, such as ['serve']",
-         .check = Each<TagSetsAreDistinct>},
-    Rule{.id = "model/init-op",
-         .summary = "The op that sets a model up after loading is broken or missing.",
-         .details = "The signature `__saved_model_init_op` has no output of that name, or names no node; or, without "
-                    "it, `saved_model_main_op` or else `legacy_init_op` does not list exactly one node. The C++ and "
-                    "TF1 loaders refuse these. With no init op at all, a serving signature that reads a `HashTable` "
-                    "fails on the first request.",
-         .help = "keep the init op when you edit the graph, or export the model again",
-         .check = Each<InitOpIsUsable>},
+constexpr Rule kModelLayoutRules[] = {
+    {
+        .id = "model/no-graph",
+        .summary = "A SavedModel has no graph that TensorFlow can load.",
+        .details = "The SavedModel holds no meta graph, or its only graph file is the chunked `saved_model.cpb`, "
+                   "which open-source builds never open. Also fires on a folder that has no graph file, but has "
+                   "`variables` beside `assets`, `fingerprint.pb` or `keras_metadata.pb`.",
+        .help = "export the model again; with the TF1 builder, add a meta graph before you call save()",
+        .check = Each<SavedModelHasGraph>,
+    },
+    {
+        .id = "model/two-graph-files",
+        .severity = Severity::kWarning,
+        .summary = "A SavedModel has both `saved_model.pb` and `saved_model.pbtxt`.",
+        .details =
+            "Every loader takes the binary file, and so does modellint. Changes to the text file have no effect.",
+        .help = "remove the one that is out of date",
+        .check = Each<SavedModelHasOneGraphFile>,
+    },
+    {
+        .id = "model/tags",
+        .severity = Severity::kWarning,
+        .summary = "A meta graph has no tags, or the same tags as another.",
+        .details = "A loader takes the first meta graph whose set of tags equals the one it is asked for. A second "
+                   "one with that set is out of reach, and one without tags is found only with the empty set.",
+        .help = "give each meta graph a tag set of its own, such as ['serve']",
+        .check = Each<TagSetsAreDistinct>,
+    },
+    {
+        .id = "model/init-op",
+        .summary = "The op that sets a model up after loading is broken or missing.",
+        .details = "The signature `__saved_model_init_op` has no output of that name, or names no node; or, without "
+                   "it, `saved_model_main_op` or else `legacy_init_op` does not list exactly one node. The C++ and "
+                   "TF1 loaders refuse these. With no init op at all, a serving signature that reads a `HashTable` "
+                   "fails on the first request.",
+        .help = "keep the init op when you edit the graph, or export the model again",
+        .check = Each<InitOpIsUsable>,
+    },
 };
 
 }  // namespace
 
-RuleList ModelLayoutRules() { return ListOf(kModelLayoutRules); }
+RuleTable ModelLayoutRules() { return kModelLayoutRules; }
 
 }  // namespace modellint

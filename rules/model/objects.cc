@@ -1,4 +1,3 @@
-#include <array>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -9,11 +8,10 @@
 
 #include "base/text.h"
 #include "engine/rule.h"
-#include "model/call_graph.h"
-#include "model/graph.h"
-#include "model/program.h"
-#include "rules/graph/wording.h"
-#include "rules/model/parts.h"
+#include "formats/tensorflow/graph/call_graph.h"
+#include "formats/tensorflow/graph/graph.h"
+#include "formats/tensorflow/graph/program.h"
+#include "rules/common/graph_wording.h"
 
 namespace modellint {
 namespace {
@@ -180,26 +178,30 @@ void BoundInputsAreTensors(const Program& program, Reporter& out) {
   }
 }
 
-constexpr std::array kModelObjectRules = {
-    Rule{.id = "model/object-graph",
-         .summary = "The object graph refers to something that does not exist.",
-         .details = "An id of a child, dependency, slot variable or saveable is no object; a function has a trace that "
-                    "`concrete_functions` lacks; a trace has no function in the library; an asset's index is out of "
-                    "range; or a constant's node is not in the graph. `tf.saved_model.load` fails, except on a "
-                    "negative id, which silently picks an object from the end. Other loaders never read the objects.",
-         .help = "export the model again; tools that edit only the graph leave the objects out of step",
-         .check = Each<ObjectReferencesResolve>},
-    Rule{.id = "model/bound-inputs",
-         .summary = "A function captures the wrong objects.",
-         .details = "A bound input is no object, or is the root or a function, and `tf.saved_model.load` fails. Or the "
-                    "keyword arguments and bound inputs of a signature do not add up to its function's inputs, and "
-                    "calling it from Python fails.",
-         .help = "export the model again",
-         .check = Each<BoundInputsAreTensors>},
+constexpr Rule kModelObjectRules[] = {
+    {
+        .id = "model/object-graph",
+        .summary = "The object graph refers to something that does not exist.",
+        .details = "An id of a child, dependency, slot variable or saveable is no object; a function has a trace that "
+                   "`concrete_functions` lacks; a trace has no function in the library; an asset's index is out of "
+                   "range; or a constant's node is not in the graph. `tf.saved_model.load` fails, except on a "
+                   "negative id, which silently picks an object from the end. Other loaders never read the objects.",
+        .help = "export the model again; tools that edit only the graph leave the objects out of step",
+        .check = Each<ObjectReferencesResolve>,
+    },
+    {
+        .id = "model/bound-inputs",
+        .summary = "A function captures the wrong objects.",
+        .details = "A bound input is no object, or is the root or a function, and `tf.saved_model.load` fails. Or the "
+                   "keyword arguments and bound inputs of a signature do not add up to its function's inputs, and "
+                   "calling it from Python fails.",
+        .help = "export the model again",
+        .check = Each<BoundInputsAreTensors>,
+    },
 };
 
 }  // namespace
 
-RuleList ModelObjectRules() { return ListOf(kModelObjectRules); }
+RuleTable ModelObjectRules() { return kModelObjectRules; }
 
 }  // namespace modellint

@@ -5,8 +5,9 @@
 #include <string_view>
 #include <vector>
 
+#include "base/cycles.h"
 #include "base/text.h"
-#include "model/cycles.h"
+#include "engine/rule.h"
 #include "rules/object/object.h"
 #include "rules/object/parameters.h"
 #include "rules/object/revived_graph.h"
@@ -167,34 +168,41 @@ void ObjectsCanBeOrdered(const RevivedGraph& graph, Reporter& out) {
 }
 
 constexpr Rule kObjectKindRules[] = {
-    {.id = "object/missing-kind",
-     .summary = "An object of the object graph does not say what it is.",
-     .details =
-         "An entry of `object_graph_def.nodes` is none of `user_object`, `variable`, `function`, `asset` and the "
-         "other kinds, or there is no entry at all. `tf.saved_model.load` refuses the model; the C++ loader and "
-         "TensorFlow Serving never read the object graph.",
-     .help = kExportObjectsAgain,
-     .check = Each<ObjectsHaveKinds>},
-    {.id = "object/kind-mismatch",
-     .summary = "An object lacks what its kind needs to be rebuilt.",
-     .details = "A list has a child whose name is no index; a resource has no `_create_resource`; a resource's creator "
-                "or initialiser, or a save or restore function, cannot be called; a constant names a node without a "
-                "value; or a captured tensor names a function or tensor that does not exist. `tf.saved_model.load` "
-                "refuses the model.",
-     .help = kExportObjectsAgain,
-     .check = Each<ObjectsFitTheirKinds>},
-    {.id = "object/dependency-cycle",
-     .summary = "Objects need each other to be rebuilt.",
-     .details =
-         "`tf.saved_model.load` rebuilds a function after what it captures, a resource after its creator, a slot "
-         "after its optimizer and variable, and any object after its `dependencies`. It refuses a model in which "
-         "these form a cycle. A cycle of plain `children` is fine.",
-     .help = kExportObjectsAgain,
-     .check = Each<ObjectsCanBeOrdered>},
+    {
+        .id = "object/missing-kind",
+        .summary = "An object of the object graph does not say what it is.",
+        .details =
+            "An entry of `object_graph_def.nodes` is none of `user_object`, `variable`, `function`, `asset` and the "
+            "other kinds, or there is no entry at all. `tf.saved_model.load` refuses the model; the C++ loader and "
+            "TensorFlow Serving never read the object graph.",
+        .help = kExportObjectsAgain,
+        .check = Each<ObjectsHaveKinds>,
+    },
+    {
+        .id = "object/kind-mismatch",
+        .summary = "An object lacks what its kind needs to be rebuilt.",
+        .details =
+            "A list has a child whose name is no index; a resource has no `_create_resource`; a resource's creator "
+            "or initialiser, or a save or restore function, cannot be called; a constant names a node without a "
+            "value; or a captured tensor names a function or tensor that does not exist. `tf.saved_model.load` "
+            "refuses the model.",
+        .help = kExportObjectsAgain,
+        .check = Each<ObjectsFitTheirKinds>,
+    },
+    {
+        .id = "object/dependency-cycle",
+        .summary = "Objects need each other to be rebuilt.",
+        .details =
+            "`tf.saved_model.load` rebuilds a function after what it captures, a resource after its creator, a slot "
+            "after its optimizer and variable, and any object after its `dependencies`. It refuses a model in which "
+            "these form a cycle. A cycle of plain `children` is fine.",
+        .help = kExportObjectsAgain,
+        .check = Each<ObjectsCanBeOrdered>,
+    },
 };
 
 }  // namespace
 
-RuleList ObjectKindRules() { return ListOf(kObjectKindRules); }
+RuleTable ObjectKindRules() { return kObjectKindRules; }
 
 }  // namespace modellint

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/dtype.h"
-#include "formats/place.h"
+#include "model/dtype.h"
+#include "model/place.h"
 #include "proto/object_graph.pb.h"
 
 // Nests of Python values, as an object graph stores them.

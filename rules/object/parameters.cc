@@ -1,14 +1,13 @@
 #include "rules/object/parameters.h"
 
 #include <algorithm>
-#include <array>
 #include <unordered_set>
 #include <utility>
 
 #include <fmt/core.h>
 
 #include "base/text.h"
-#include "formats/entries.h"
+#include "model/protobuf/map_entries.h"
 
 namespace modellint {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "model/releases.h"
+#include "formats/tensorflow/graph/releases.h"
 
 namespace modellint {
 

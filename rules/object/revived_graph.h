@@ -7,8 +7,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "formats/tensorflow/graph/program.h"
 #include "model/model.h"
-#include "model/program.h"
 #include "proto/object_graph.pb.h"
 
 namespace modellint {

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <unordered_set>
 
+#include "engine/rule.h"
 #include "rules/object/nest.h"
 #include "rules/object/object.h"
 #include "rules/object/parameters.h"
@@ -114,36 +115,44 @@ void TracesFitParameters(const RevivedGraph& graph, Reporter& out) {
 }
 
 constexpr Rule kObjectSignatureRules[] = {
-    {.id = "object/bad-value",
-     .summary = "A Python value that the object graph stores cannot be decoded.",
-     .details = "Function specs and the input and output signatures of traces are nests of Python values. This fires "
-                "when such a nest or a value in it is missing, a named tuple has an invalid or repeated name, a tensor "
-                "spec has no dtype or a dimension below -1, or a sparse or ragged spec has the wrong state. "
-                "`tf.saved_model.load` decodes them all, used or not; the C++ loader and TensorFlow Serving never read "
-                "them. A name that Python only reserves is a warning, as TensorFlow itself writes such names.",
-     .help = kExportObjectsAgain,
-     .check = Each<StoredValuesDecode>},
-    {.id = "object/function-spec",
-     .summary = "The Python signature of a saved function cannot be rebuilt.",
-     .details =
-         "A function has no `function_spec`; its `fullargspec` lacks one of the seven fields of Python's "
-         "`FullArgSpec`; a parameter has no name or occurs twice; a method has no `self`; or the "
-         "`input_signature` has more specs than there are parameters, or leaves out one without a default. "
-         "`tf.saved_model.load` refuses the model. A parameter that is a Python keyword is a warning: TensorFlow "
-         "writes it for a signature input of that name, and the model still serves.",
-     .help = kExportObjectsAgain,
-     .check = Each<ParametersCanBeRebuilt>},
-    {.id = "object/trace-arguments",
-     .summary = "A trace records arguments that its Python function does not take.",
-     .details = "`tf.saved_model.load` binds the recorded arguments of each trace to the function's parameters, as "
-                "Python does in a call. It refuses the model when the record is not a pair of positional and keyword "
-                "arguments, or has too many, too few, an unknown keyword, or two values for one parameter.",
-     .help = kExportObjectsAgain,
-     .check = Each<TracesFitParameters>},
+    {
+        .id = "object/bad-value",
+        .summary = "A Python value that the object graph stores cannot be decoded.",
+        .details =
+            "Function specs and the input and output signatures of traces are nests of Python values. This fires "
+            "when such a nest or a value in it is missing, a named tuple has an invalid or repeated name, a tensor "
+            "spec has no dtype or a dimension below -1, or a sparse or ragged spec has the wrong state. "
+            "`tf.saved_model.load` decodes them all, used or not; the C++ loader and TensorFlow Serving never read "
+            "them. A name that Python only reserves is a warning, as TensorFlow itself writes such names.",
+        .help = kExportObjectsAgain,
+        .check = Each<StoredValuesDecode>,
+    },
+    {
+        .id = "object/function-spec",
+        .summary = "The Python signature of a saved function cannot be rebuilt.",
+        .details =
+            "A function has no `function_spec`; its `fullargspec` lacks one of the seven fields of Python's "
+            "`FullArgSpec`; a parameter has no name or occurs twice; a method has no `self`; or the "
+            "`input_signature` has more specs than there are parameters, or leaves out one without a default. "
+            "`tf.saved_model.load` refuses the model. A parameter that is a Python keyword is a warning: TensorFlow "
+            "writes it for a signature input of that name, and the model still serves.",
+        .help = kExportObjectsAgain,
+        .check = Each<ParametersCanBeRebuilt>,
+    },
+    {
+        .id = "object/trace-arguments",
+        .summary = "A trace records arguments that its Python function does not take.",
+        .details =
+            "`tf.saved_model.load` binds the recorded arguments of each trace to the function's parameters, as "
+            "Python does in a call. It refuses the model when the record is not a pair of positional and keyword "
+            "arguments, or has too many, too few, an unknown keyword, or two values for one parameter.",
+        .help = kExportObjectsAgain,
+        .check = Each<TracesFitParameters>,
+    },
 };
 
 }  // namespace
 
-RuleList ObjectSignatureRules() { return ListOf(kObjectSignatureRules); }
+RuleTable ObjectSignatureRules() { return kObjectSignatureRules; }
 
 }  // namespace modellint

@@ -8,9 +8,10 @@
 #include <vector>
 
 #include "base/text.h"
-#include "formats/dtype.h"
-#include "formats/entries.h"
-#include "formats/shape.h"
+#include "engine/rule.h"
+#include "model/dtype.h"
+#include "model/protobuf/map_entries.h"
+#include "model/shape.h"
 #include "rules/object/nest.h"
 #include "rules/object/object.h"
 #include "rules/object/parameters.h"
@@ -170,28 +171,34 @@ void CapturesFitInputs(const LibraryTrace& trace, Reporter& out) {
 }
 
 constexpr Rule kObjectTraceRules[] = {
-    {.id = "object/trace-mismatch",
-     .summary = "The recorded inputs or outputs of a trace are not those of its function.",
-     .details =
-         "The tensor specs of a trace's input signature and its `bound_inputs` do not add up to the function's "
-         "inputs, in number or type; or its output signature differs so from what the function returns. Calling the "
-         "function fails, and so does `tf.saved_model.load` if it needs the function. An input of another shape is a "
-         "warning. "
-         "The rule waits until no earlier rule finds an error in the graph.",
-     .help = kExportObjectsAgain,
-     .check = Each<TraceFitsItsFunction>},
-    {.id = "object/capture-mismatch",
-     .summary = "A trace captures an object that cannot feed its input.",
-     .details = "Each of a trace's `bound_inputs` feeds one of the function's last inputs. A variable gives a resource "
-                "handle, an asset a string, a constant its own type, and a module, list or dictionary nothing. "
-                "`tf.saved_model.load` refuses an object that gives no tensor; with a wrong type the call fails. The "
-                "rule waits until no earlier rule finds an error in the graph.",
-     .help = kExportObjectsAgain,
-     .check = Each<CapturesFitInputs>},
+    {
+        .id = "object/trace-mismatch",
+        .summary = "The recorded inputs or outputs of a trace are not those of its function.",
+        .details =
+            "The tensor specs of a trace's input signature and its `bound_inputs` do not add up to the function's "
+            "inputs, in number or type; or its output signature differs so from what the function returns. Calling the "
+            "function fails, and so does `tf.saved_model.load` if it needs the function. An input of another shape is "
+            "a "
+            "warning. "
+            "The rule waits until no earlier rule finds an error in the graph.",
+        .help = kExportObjectsAgain,
+        .check = Each<TraceFitsItsFunction>,
+    },
+    {
+        .id = "object/capture-mismatch",
+        .summary = "A trace captures an object that cannot feed its input.",
+        .details =
+            "Each of a trace's `bound_inputs` feeds one of the function's last inputs. A variable gives a resource "
+            "handle, an asset a string, a constant its own type, and a module, list or dictionary nothing. "
+            "`tf.saved_model.load` refuses an object that gives no tensor; with a wrong type the call fails. The "
+            "rule waits until no earlier rule finds an error in the graph.",
+        .help = kExportObjectsAgain,
+        .check = Each<CapturesFitInputs>,
+    },
 };
 
 }  // namespace
 
-RuleList ObjectTraceRules() { return ListOf(kObjectTraceRules); }
+RuleTable ObjectTraceRules() { return kObjectTraceRules; }
 
 }  // namespace modellint

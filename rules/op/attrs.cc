@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -11,18 +10,17 @@
 
 #include "base/text.h"
 #include "engine/rule.h"
-#include "formats/dtype.h"
-#include "formats/entries.h"
-#include "model/attr_check.h"
-#include "model/edge_types.h"
-#include "model/graph.h"
-#include "model/node_survey.h"
-#include "model/op_registry.h"
-#include "model/ports.h"
-#include "model/program.h"
-#include "model/releases.h"
-#include "rules/graph/wording.h"
-#include "rules/op/parts.h"
+#include "formats/tensorflow/graph/attr_check.h"
+#include "formats/tensorflow/graph/edge_types.h"
+#include "formats/tensorflow/graph/graph.h"
+#include "formats/tensorflow/graph/node_survey.h"
+#include "formats/tensorflow/graph/op_registry.h"
+#include "formats/tensorflow/graph/ports.h"
+#include "formats/tensorflow/graph/program.h"
+#include "formats/tensorflow/graph/releases.h"
+#include "model/dtype.h"
+#include "model/protobuf/map_entries.h"
+#include "rules/common/graph_wording.h"
 
 namespace modellint {
 namespace {
@@ -199,32 +197,38 @@ void AttrsAreDeclared(const Program& program, Reporter& out) {
   for (const auto& group : undeclared.groups()) ReportUndeclaredAttr(group.first, group.count, out);
 }
 
-constexpr std::array kOpAttrRules = {
-    Rule{.id = "op/bad-attr",
-         .summary = "An attr is missing, or has a value that the op does not take.",
-         .details = "An attr without a default is missing; a value is of another kind than the op declares; a type is "
-                    "undefined or a reference; a value is not among the allowed ones; or a number or the length of a "
-                    "list is below the minimum. TensorFlow refuses the node, and a few such values crash a session.",
-         .help = "give the attr a value that the op takes",
-         .check = Each<AttrsFitTheirOps>},
-    Rule{.id = "op/input-count",
-         .summary = "A node has more or fewer inputs than its op takes.",
-         .details = "The number of data inputs differs from what the op's arguments come to, given attrs such as `N` "
-                    "and `Tin`. TensorFlow refuses the node.",
-         .help = "connect one tensor to each input, and keep attrs such as `N` in step with the list",
-         .check = Each<InputCountFitsOp>},
-    Rule{.id = "op/unknown-attr",
-         .severity = Severity::kWarning,
-         .summary = "A node has an attr that its op does not declare.",
-         .details = "TensorFlow 2 ignores such an attr, so a misspelt `transpose_a` silently takes its default, and so "
-                    "does an attr that only a later release has. Attrs that start with `_` are free, and so is one "
-                    "that has the default of the release that declares it.",
-         .help = "correct the name, or remove the attr",
-         .check = Each<AttrsAreDeclared>},
+constexpr Rule kOpAttrRules[] = {
+    {
+        .id = "op/bad-attr",
+        .summary = "An attr is missing, or has a value that the op does not take.",
+        .details = "An attr without a default is missing; a value is of another kind than the op declares; a type is "
+                   "undefined or a reference; a value is not among the allowed ones; or a number or the length of a "
+                   "list is below the minimum. TensorFlow refuses the node, and a few such values crash a session.",
+        .help = "give the attr a value that the op takes",
+        .check = Each<AttrsFitTheirOps>,
+    },
+    {
+        .id = "op/input-count",
+        .summary = "A node has more or fewer inputs than its op takes.",
+        .details = "The number of data inputs differs from what the op's arguments come to, given attrs such as `N` "
+                   "and `Tin`. TensorFlow refuses the node.",
+        .help = "connect one tensor to each input, and keep attrs such as `N` in step with the list",
+        .check = Each<InputCountFitsOp>,
+    },
+    {
+        .id = "op/unknown-attr",
+        .severity = Severity::kWarning,
+        .summary = "A node has an attr that its op does not declare.",
+        .details = "TensorFlow 2 ignores such an attr, so a misspelt `transpose_a` silently takes its default, and so "
+                   "does an attr that only a later release has. Attrs that start with `_` are free, and so is one "
+                   "that has the default of the release that declares it.",
+        .help = "correct the name, or remove the attr",
+        .check = Each<AttrsAreDeclared>,
+    },
 };
 
 }  // namespace
 
-RuleList OpAttrRules() { return ListOf(kOpAttrRules); }
+RuleTable OpAttrRules() { return kOpAttrRules; }
 
 }  // namespace modellint

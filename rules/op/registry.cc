@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,14 +8,13 @@
 #include "base/nearest.h"
 #include "base/pattern.h"
 #include "engine/rule.h"
-#include "model/call_graph.h"
-#include "model/graph.h"
-#include "model/node_survey.h"
-#include "model/op_registry.h"
-#include "model/program.h"
-#include "model/releases.h"
-#include "rules/graph/wording.h"
-#include "rules/op/parts.h"
+#include "formats/tensorflow/graph/call_graph.h"
+#include "formats/tensorflow/graph/graph.h"
+#include "formats/tensorflow/graph/node_survey.h"
+#include "formats/tensorflow/graph/op_registry.h"
+#include "formats/tensorflow/graph/program.h"
+#include "formats/tensorflow/graph/releases.h"
+#include "rules/common/graph_wording.h"
 
 namespace modellint {
 namespace {
@@ -119,34 +117,40 @@ void OpsAreNotRetired(const Program& program, Reporter& out) {
   }
 }
 
-constexpr std::array kOpRegistryRules = {
-    Rule{.id = "op/unregistered",
-         .summary = "A node uses an op that the target release does not have.",
-         .details = "The op is not in the registry of the target release, and is no function of the model, no known "
-                    "add-on op and no match of `target.extra-ops`. TensorFlow refuses the model. The message names the "
-                    "first release that has the op, if any does. It is only a warning in a function that nothing calls "
-                    "(outside object-based SavedModels), and, unless a target is set, in a model from a release newer "
-                    "than any that modellint knows.",
-         .help = "if the runtime loads a library with this op, list it under `target.extra-ops`",
-         .check = Each<OpsAreRegistered>},
-    Rule{.id = "op/needs-addon",
-         .severity = Severity::kWarning,
-         .summary = "A node uses an op of an add-on package.",
-         .details = "The op belongs to tensorflow-text, tensorflow-decision-forests, tensorflow-addons, tensorflow-io, "
-                    "tensorflow-recommenders-addons, ScaNN, Horovod or TensorRT. Plain TensorFlow refuses the model "
-                    "until that package is loaded.",
-         .help = "load the package wherever the model runs, and list its ops under `target.extra-ops`",
-         .check = Each<OpsNeedNoAddon>},
-    Rule{.id = "op/deprecated",
-         .summary = "A node uses an op that was retired before the graph was written.",
-         .details = "The op is marked as retired at some graph version, and the graph's `producer` is that version or "
-                    "later. TensorFlow refuses the graph. The same op still runs in an older graph.",
-         .help = "replace the op; if an old graph was copied into a new one, keep its `versions`",
-         .check = Each<OpsAreNotRetired>},
+constexpr Rule kOpRegistryRules[] = {
+    {
+        .id = "op/unregistered",
+        .summary = "A node uses an op that the target release does not have.",
+        .details = "The op is not in the registry of the target release, and is no function of the model, no known "
+                   "add-on op and no match of `target.extra-ops`. TensorFlow refuses the model. The message names the "
+                   "first release that has the op, if any does. It is only a warning in a function that nothing calls "
+                   "(outside object-based SavedModels), and, unless a target is set, in a model from a release newer "
+                   "than any that modellint knows.",
+        .help = "if the runtime loads a library with this op, list it under `target.extra-ops`",
+        .check = Each<OpsAreRegistered>,
+    },
+    {
+        .id = "op/needs-addon",
+        .severity = Severity::kWarning,
+        .summary = "A node uses an op of an add-on package.",
+        .details = "The op belongs to tensorflow-text, tensorflow-decision-forests, tensorflow-addons, tensorflow-io, "
+                   "tensorflow-recommenders-addons, ScaNN, Horovod or TensorRT. Plain TensorFlow refuses the model "
+                   "until that package is loaded.",
+        .help = "load the package wherever the model runs, and list its ops under `target.extra-ops`",
+        .check = Each<OpsNeedNoAddon>,
+    },
+    {
+        .id = "op/deprecated",
+        .summary = "A node uses an op that was retired before the graph was written.",
+        .details = "The op is marked as retired at some graph version, and the graph's `producer` is that version or "
+                   "later. TensorFlow refuses the graph. The same op still runs in an older graph.",
+        .help = "replace the op; if an old graph was copied into a new one, keep its `versions`",
+        .check = Each<OpsAreNotRetired>,
+    },
 };
 
 }  // namespace
 
-RuleList OpRegistryRules() { return ListOf(kOpRegistryRules); }
+RuleTable OpRegistryRules() { return kOpRegistryRules; }
 
 }  // namespace modellint

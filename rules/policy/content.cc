@@ -9,12 +9,12 @@
 #include <vector>
 
 #include "base/text.h"
-#include "model/checkpoint.h"
-#include "model/constant.h"
-#include "model/model_files.h"
-#include "model/op_registry.h"
-#include "model/program.h"
-#include "rules/policy/policy.h"
+#include "engine/rule.h"
+#include "formats/tensorflow/checkpoint/checkpoint.h"
+#include "formats/tensorflow/graph/constant.h"
+#include "formats/tensorflow/graph/op_registry.h"
+#include "formats/tensorflow/graph/program.h"
+#include "formats/tensorflow/saved_model/model_files.h"
 
 namespace modellint {
 namespace {
@@ -153,37 +153,44 @@ constexpr auto kDeniedDtypeOptions = std::to_array<OptionSpec>({
     {"deny", OptionSpec::Type::kDtypes, "The dtypes that are denied, by their names in Python: `float64`, `string`."},
 });
 
-constexpr auto kPolicyContentRules = std::to_array<Rule>({
-    {.id = "policy/denied-op",
-     .summary = "A graph uses an op that the policy does not allow.",
-     .details =
-         "The op of a node matches a pattern of `deny` and none of `allow`. Every node counts: also the saver's, "
-         "and those of functions that nothing calls. The name of a library function is no op. There is one "
-         "finding for each op, whose name is the subject. The rule is silent until an option is given.",
-     .help = "export the model without this op, or add it to the rule's `allow` list",
-     .check = NoDeniedOp,
-     .options = kDeniedOpOptions},
-    {.id = "policy/max-size",
-     .summary = "A model, a tensor or a graph is larger than the policy allows.",
-     .details = "A figure is above its limit; one that equals it passes. A stored tensor is an entry of the checkpoint "
-                "other than its object graph, or a constant of two or more elements that does not feed a save or "
-                "restore op. A constant counts as its elements times their width, however briefly the file spells it. "
-                "The subject is `total`, `nodes` or the tensor's name. The rule is silent until an option is given.",
-     .help = "make the model smaller, or raise the limit for it with an override",
-     .check = WithinSizeLimits,
-     .options = kMaxSizeOptions},
-    {.id = "policy/denied-dtype",
-     .summary = "A stored tensor has a dtype that the policy does not allow.",
-     .details = "A stored tensor is an entry of the checkpoint other than its object graph, or a constant of two or "
-                "more elements that does not feed a save or restore op. So denying `string` does not hit the names "
-                "that every model keeps for its saver. The rule is silent until an option is given.",
-     .help = "cast the tensor to an allowed dtype before you export the model",
-     .check = NoDeniedDtype,
-     .options = kDeniedDtypeOptions},
-});
+constexpr Rule kPolicyContentRules[] = {
+    {
+        .id = "policy/denied-op",
+        .summary = "A graph uses an op that the policy does not allow.",
+        .details =
+            "The op of a node matches a pattern of `deny` and none of `allow`. Every node counts: also the saver's, "
+            "and those of functions that nothing calls. The name of a library function is no op. There is one "
+            "finding for each op, whose name is the subject. The rule is silent until an option is given.",
+        .help = "export the model without this op, or add it to the rule's `allow` list",
+        .check = NoDeniedOp,
+        .options = kDeniedOpOptions,
+    },
+    {
+        .id = "policy/max-size",
+        .summary = "A model, a tensor or a graph is larger than the policy allows.",
+        .details =
+            "A figure is above its limit; one that equals it passes. A stored tensor is an entry of the checkpoint "
+            "other than its object graph, or a constant of two or more elements that does not feed a save or "
+            "restore op. A constant counts as its elements times their width, however briefly the file spells it. "
+            "The subject is `total`, `nodes` or the tensor's name. The rule is silent until an option is given.",
+        .help = "make the model smaller, or raise the limit for it with an override",
+        .check = WithinSizeLimits,
+        .options = kMaxSizeOptions,
+    },
+    {
+        .id = "policy/denied-dtype",
+        .summary = "A stored tensor has a dtype that the policy does not allow.",
+        .details = "A stored tensor is an entry of the checkpoint other than its object graph, or a constant of two or "
+                   "more elements that does not feed a save or restore op. So denying `string` does not hit the names "
+                   "that every model keeps for its saver. The rule is silent until an option is given.",
+        .help = "cast the tensor to an allowed dtype before you export the model",
+        .check = NoDeniedDtype,
+        .options = kDeniedDtypeOptions,
+    },
+};
 
 }  // namespace
 
-RuleList PolicyContentRules() { return ListOf(kPolicyContentRules); }
+RuleTable PolicyContentRules() { return kPolicyContentRules; }
 
 }  // namespace modellint

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "base/text.h"
-#include "model/signatures.h"
+#include "engine/rule.h"
+#include "formats/tensorflow/graph/signatures.h"
 #include "model/tensor_spec.h"
-#include "rules/policy/policy.h"
 
 namespace modellint {
 namespace {
@@ -108,22 +108,24 @@ constexpr auto kPinnedSignatureOptions = std::to_array<OptionSpec>({
      "By name, each with `inputs`, `outputs`, both or neither: `serving_default: {inputs: {x: 'float32[?,4]'}}`."},
 });
 
-constexpr auto kPinnedSignatureRules = std::to_array<Rule>({
-    {.id = "policy/signature",
-     .summary = "A SavedModel's signature differs from the one that the policy pins.",
-     .details =
-         "A signature named in `signatures` is missing; or, where `inputs` or `outputs` is given, a key is "
-         "missing or surplus, or a dtype or shape differs. `?` matches only a free dimension, `float32[]` is a "
-         "scalar, `float32` leaves the shape free, and `composite` is a ragged or other composite tensor. Other "
-         "signatures are free. Each meta graph tagged `serve` is compared, or all if none is. The subject is the "
-         "signature's name. The rule is silent until its option is given.",
-     .help = "export the pinned signature; if the change is meant, update the policy from `modellint inspect`",
-     .check = SignaturesKeepContracts,
-     .options = kPinnedSignatureOptions},
-});
+constexpr Rule kPolicySignatureRules[] = {
+    {
+        .id = "policy/signature",
+        .summary = "A SavedModel's signature differs from the one that the policy pins.",
+        .details =
+            "A signature named in `signatures` is missing; or, where `inputs` or `outputs` is given, a key is "
+            "missing or surplus, or a dtype or shape differs. `?` matches only a free dimension, `float32[]` is a "
+            "scalar, `float32` leaves the shape free, and `composite` is a ragged or other composite tensor. Other "
+            "signatures are free. Each meta graph tagged `serve` is compared, or all if none is. The subject is the "
+            "signature's name. The rule is silent until its option is given.",
+        .help = "export the pinned signature; if the change is meant, update the policy from `modellint inspect`",
+        .check = SignaturesKeepContracts,
+        .options = kPinnedSignatureOptions,
+    },
+};
 
 }  // namespace
 
-RuleList PolicySignatureRules() { return ListOf(kPinnedSignatureRules); }
+RuleTable PolicySignatureRules() { return kPolicySignatureRules; }
 
 }  // namespace modellint

@@ -1,14 +1,13 @@
 // Variables that a restore leaves without a value.
-#include <array>
 #include <string_view>
 #include <unordered_set>
 #include <vector>
 
 #include "base/text.h"
-#include "model/saver.h"
-#include "model/unrestored.h"
-#include "model/variables.h"
-#include "rules/saver/tables.h"
+#include "engine/rule.h"
+#include "formats/tensorflow/restore/saver.h"
+#include "formats/tensorflow/restore/unrestored.h"
+#include "formats/tensorflow/restore/variables.h"
 
 namespace modellint {
 namespace {
@@ -63,28 +62,33 @@ void ServedVariablesAreRestored(const Program& program, Reporter& out) {
   }
 }
 
-constexpr auto kSaverCoverageRules = std::to_array<Rule>({
-    {.id = "saver/uncovered-variable",
-     .severity = Severity::kWarning,
-     .summary = "The saver leaves out a global variable.",
-     .details = "A member of the collection `variables` is no ancestor of the restore op, so a restore succeeds "
-                "without it. This happens when the saver is built before the variable, such as an optimizer's slot. "
-                "It can also be deliberate, through `var_list`.",
-     .help = "build the saver after all variables, or make this one a local variable",
-     .check = Each<SaverCoversVariables>},
-    {.id = "saver/never-restored",
-     .severity = Severity::kError,
-     .summary = "A signature reads a variable that never gets a value.",
-     .details = "Neither the restore op nor the init op of a SavedModel reaches the variable, and no signature assigns "
-                "it. The model loads, in TensorFlow Serving too, and the first request fails. A Keras 3 model saved "
-                "with `tf.saved_model.save` rather than `model.export()` has this fault. Without a SaverDef, the "
-                "collection `variables` counts as restored.",
-     .help = "include the variable in the saver, or initialize it in the model's main op",
-     .check = Each<ServedVariablesAreRestored>},
-});
+constexpr Rule kSaverCoverageRules[] = {
+    {
+        .id = "saver/uncovered-variable",
+        .severity = Severity::kWarning,
+        .summary = "The saver leaves out a global variable.",
+        .details = "A member of the collection `variables` is no ancestor of the restore op, so a restore succeeds "
+                   "without it. This happens when the saver is built before the variable, such as an optimizer's slot. "
+                   "It can also be deliberate, through `var_list`.",
+        .help = "build the saver after all variables, or make this one a local variable",
+        .check = Each<SaverCoversVariables>,
+    },
+    {
+        .id = "saver/never-restored",
+        .severity = Severity::kError,
+        .summary = "A signature reads a variable that never gets a value.",
+        .details =
+            "Neither the restore op nor the init op of a SavedModel reaches the variable, and no signature assigns "
+            "it. The model loads, in TensorFlow Serving too, and the first request fails. A Keras 3 model saved "
+            "with `tf.saved_model.save` rather than `model.export()` has this fault. Without a SaverDef, the "
+            "collection `variables` counts as restored.",
+        .help = "include the variable in the saver, or initialize it in the model's main op",
+        .check = Each<ServedVariablesAreRestored>,
+    },
+};
 
 }  // namespace
 
-RuleList SaverCoverageRules() { return ListOf(kSaverCoverageRules); }
+RuleTable SaverCoverageRules() { return kSaverCoverageRules; }
 
 }  // namespace modellint

@@ -1,7 +1,6 @@
 // Whether a checkpoint holds what a graph reads from it.
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -10,10 +9,10 @@
 
 #include <vector>
 
-#include "model/checkpoint.h"
-#include "model/missing_keys.h"
-#include "model/restore_plan.h"
-#include "rules/saver/tables.h"
+#include "engine/rule.h"
+#include "formats/tensorflow/checkpoint/checkpoint.h"
+#include "formats/tensorflow/restore/missing_keys.h"
+#include "formats/tensorflow/restore/restore_plan.h"
 
 namespace modellint {
 namespace {
@@ -98,29 +97,34 @@ void RestoredTensorsFit(const RestorePlan& plan, Reporter& out) {
   }
 }
 
-constexpr auto kSaverRestoreRules = std::to_array<Rule>({
-    {.id = "saver/missing-key",
-     .severity = Severity::kError,
-     .summary = "The graph restores a tensor that the checkpoint lacks.",
-     .details = "A name that the saver's restore ops read is no key of the checkpoint, so the restore fails with "
-                "`NotFoundError`. Keys that nothing reads are fine. With `restores` or `--checkpoint`, the graph is "
-                "compared with that checkpoint instead of its own, and one without a saver goes by its variables' "
-                "names; if it has none, a note says that nothing was compared.",
-     .help = "use the checkpoint that was saved with this graph, or map the names with `Saver(var_list={...})`",
-     .check = RestoredKeysExist},
-    {.id = "saver/restore-mismatch",
-     .severity = Severity::kError,
-     .summary = "The checkpoint holds a tensor in another dtype or shape than the graph restores.",
-     .details = "The stored dtype is not the restore op's; the stored shape is not that of the variable, or the full "
-                "shape of its slices; or `Restore` and `RestoreSlice` ops meet V2 files. TensorFlow refuses these, "
-                "except that a resource variable silently takes the wrong shape. `restores` and `--checkpoint` "
-                "choose another checkpoint to compare with.",
-     .help = "use the checkpoint that was saved with this graph, or leave the variable out of the restore",
-     .check = Each<RestoredTensorsFit>},
-});
+constexpr Rule kSaverRestoreRules[] = {
+    {
+        .id = "saver/missing-key",
+        .severity = Severity::kError,
+        .summary = "The graph restores a tensor that the checkpoint lacks.",
+        .details = "A name that the saver's restore ops read is no key of the checkpoint, so the restore fails with "
+                   "`NotFoundError`. Keys that nothing reads are fine. With `restores` or `--checkpoint`, the graph is "
+                   "compared with that checkpoint instead of its own, and one without a saver goes by its variables' "
+                   "names; if it has none, a note says that nothing was compared.",
+        .help = "use the checkpoint that was saved with this graph, or map the names with `Saver(var_list={...})`",
+        .check = RestoredKeysExist,
+    },
+    {
+        .id = "saver/restore-mismatch",
+        .severity = Severity::kError,
+        .summary = "The checkpoint holds a tensor in another dtype or shape than the graph restores.",
+        .details =
+            "The stored dtype is not the restore op's; the stored shape is not that of the variable, or the full "
+            "shape of its slices; or `Restore` and `RestoreSlice` ops meet V2 files. TensorFlow refuses these, "
+            "except that a resource variable silently takes the wrong shape. `restores` and `--checkpoint` "
+            "choose another checkpoint to compare with.",
+        .help = "use the checkpoint that was saved with this graph, or leave the variable out of the restore",
+        .check = Each<RestoredTensorsFit>,
+    },
+};
 
 }  // namespace
 
-RuleList SaverRestoreRules() { return ListOf(kSaverRestoreRules); }
+RuleTable SaverRestoreRules() { return kSaverRestoreRules; }
 
 }  // namespace modellint

@@ -1,5 +1,5 @@
 // The SaverDef itself.
-#include "model/saver.h"
+#include "formats/tensorflow/restore/saver.h"
 
 #include <algorithm>
 #include <array>
@@ -7,9 +7,8 @@
 #include <string>
 #include <string_view>
 
-#include "rules/families.h"
-#include "rules/saver/tables.h"
-#include "rules/variable/names.h"
+#include "engine/rule.h"
+#include "rules/common/variable_names.h"
 
 namespace modellint {
 namespace {
@@ -107,49 +106,61 @@ void SaverFormatFitsGraph(const Saver& saver, Reporter& out) {
   }
 }
 
-constexpr auto kSaverDefRules = std::to_array<Rule>({
-    {.id = "saver/unresolved-name",
-     .severity = Severity::kError,
-     .summary = "A SaverDef names a tensor or op that the graph lacks.",
-     .details = "`filename_tensor_name`, `save_tensor_name` or `restore_op_name` is empty or not in the graph, or a "
-                "tensor's name lacks its `:0`. TensorFlow fails only when it uses that name. `tf.saved_model.load` "
-                "ignores the SaverDef of a TF2 export, but the C++ loader and TensorFlow Serving need it.",
-     .help = "keep the saver's nodes when you prune or rename, or build a new saver and export again",
-     .check = Each<SaverNamesResolve>},
-    {.id = "saver/wrong-target",
-     .severity = Severity::kError,
-     .summary = "A saver's restore op or save tensor does not use its file name.",
-     .details = "Both must depend on the node of `filename_tensor_name`. With an initializer as the restore op, a "
-                "restore succeeds and reads nothing. The other mix-ups raise type errors.",
-     .help = "take all three names from one saver, as `saver.as_saver_def()` gives them",
-     .check = Each<SaverTargetsUseFilename>},
-    {.id = "saver/invalid-value",
-     .severity = Severity::kError,
-     .summary = "A number in a SaverDef is out of range.",
-     .details = "`max_to_keep` is negative, `keep_checkpoint_every_n_hours` is negative or NaN, or `version` is "
-                "undefined. TensorFlow accepts them all. A negative `max_to_keep` deletes each checkpoint as it is "
-                "saved; negative hours or an unknown version delete none.",
-     .help = "correct the value",
-     .check = Each<SaverValuesAreValid>},
-    {.id = "saver/retention-ineffective",
-     .severity = Severity::kWarning,
-     .summary = "A saver's `max_to_keep` has no effect.",
-     .details = "With `keep_checkpoint_every_n_hours` at 0 or unset, every checkpoint counts as one to keep for good, "
-                "so nothing is deleted and the disk fills up.",
-     .help = "set keep_checkpoint_every_n_hours to a large number; Python's default is 10000",
-     .check = Each<SaverRetentionWorks>},
-    {.id = "saver/format-mismatch",
-     .severity = Severity::kWarning,
-     .summary = "A SaverDef describes another format than its graph writes.",
-     .details = "`version` is V2 but the graph saves with `Save` or `SaveSlices`, or the other way round; or `sharded` "
-                "is set and the graph has no `ShardedFilename`. The graph decides the format. With the wrong version, "
-                "old checkpoints are not deleted.",
-     .help = "build the saver again with the options you want; editing the SaverDef does not change the graph",
-     .check = Each<SaverFormatFitsGraph>},
-});
+constexpr Rule kSaverDefRules[] = {
+    {
+        .id = "saver/unresolved-name",
+        .severity = Severity::kError,
+        .summary = "A SaverDef names a tensor or op that the graph lacks.",
+        .details = "`filename_tensor_name`, `save_tensor_name` or `restore_op_name` is empty or not in the graph, or a "
+                   "tensor's name lacks its `:0`. TensorFlow fails only when it uses that name. `tf.saved_model.load` "
+                   "ignores the SaverDef of a TF2 export, but the C++ loader and TensorFlow Serving need it.",
+        .help = "keep the saver's nodes when you prune or rename, or build a new saver and export again",
+        .check = Each<SaverNamesResolve>,
+    },
+    {
+        .id = "saver/wrong-target",
+        .severity = Severity::kError,
+        .summary = "A saver's restore op or save tensor does not use its file name.",
+        .details = "Both must depend on the node of `filename_tensor_name`. With an initializer as the restore op, a "
+                   "restore succeeds and reads nothing. The other mix-ups raise type errors.",
+        .help = "take all three names from one saver, as `saver.as_saver_def()` gives them",
+        .check = Each<SaverTargetsUseFilename>,
+    },
+    {
+        .id = "saver/invalid-value",
+        .severity = Severity::kError,
+        .summary = "A number in a SaverDef is out of range.",
+        .details = "`max_to_keep` is negative, `keep_checkpoint_every_n_hours` is negative or NaN, or `version` is "
+                   "undefined. TensorFlow accepts them all. A negative `max_to_keep` deletes each checkpoint as it is "
+                   "saved; negative hours or an unknown version delete none.",
+        .help = "correct the value",
+        .check = Each<SaverValuesAreValid>,
+    },
+    {
+        .id = "saver/retention-ineffective",
+        .severity = Severity::kWarning,
+        .summary = "A saver's `max_to_keep` has no effect.",
+        .details =
+            "With `keep_checkpoint_every_n_hours` at 0 or unset, every checkpoint counts as one to keep for good, "
+            "so nothing is deleted and the disk fills up.",
+        .help = "set keep_checkpoint_every_n_hours to a large number; Python's default is 10000",
+        .check = Each<SaverRetentionWorks>,
+    },
+    {
+        .id = "saver/format-mismatch",
+        .severity = Severity::kWarning,
+        .summary = "A SaverDef describes another format than its graph writes.",
+        .details =
+            "`version` is V2 but the graph saves with `Save` or `SaveSlices`, or the other way round; or `sharded` "
+            "is set and the graph has no `ShardedFilename`. The graph decides the format. With the wrong version, "
+            "old checkpoints are not deleted.",
+        .help = "build the saver again with the options you want; editing the SaverDef does not change the graph",
+        .check = Each<SaverFormatFitsGraph>,
+    },
+};
 
 }  // namespace
 
-RuleList SaverRules() { return ListOf(kSaverDefRules, SaverCoverageRules(), SaverRestoreRules()); }
+RuleTable SaverDefRules() { return kSaverDefRules; }
 
 }  // namespace modellint

@@ -11,15 +11,14 @@
 
 #include "base/wildcard.h"
 #include "engine/rule.h"
-#include "model/asset_flow.h"
-#include "model/assets.h"
-#include "model/constant.h"
-#include "model/graph.h"
-#include "model/node_survey.h"
-#include "model/program.h"
-#include "model/triggers.h"
-#include "rules/families.h"
-#include "rules/serving/python_ops.h"
+#include "formats/tensorflow/graph/constant.h"
+#include "formats/tensorflow/graph/graph.h"
+#include "formats/tensorflow/graph/node_survey.h"
+#include "formats/tensorflow/graph/program.h"
+#include "formats/tensorflow/saved_model/asset_flow.h"
+#include "formats/tensorflow/saved_model/assets.h"
+#include "formats/tensorflow/saved_model/entry_points.h"
+#include "rules/common/python_ops.h"
 
 namespace modellint {
 namespace {
@@ -119,23 +118,24 @@ bool HasEntryPoints(const Program& program) {
          (program.meta_graph() != nullptr && !program.meta_graph()->signature_def().empty());
 }
 
-std::optional<Trigger> AnyTriggerOf(const Node& node) {
+std::optional<EntryPoint> AnyTriggerOf(const Node& node) {
   const Program& program = node.graph().program();
   if (program.meta_graph() == nullptr) return std::nullopt;
-  return Triggers::Of(program).FirstToRun({Trigger::kInit, Trigger::kRestore, Trigger::kServe, Trigger::kSave}, node);
+  return EntryPoints::Of(program).FirstToRun(
+      {EntryPoint::kInit, EntryPoint::kRestore, EntryPoint::kServe, EntryPoint::kSave}, node);
 }
 
-// "; it runs on load: the init op -> ...", or nothing without a trigger.
-std::string WhenItRuns(const Node& node, std::optional<Trigger> trigger) {
-  if (!trigger) return "";
+// "; it runs on load: the init op -> ...", or nothing without a entry point.
+std::string WhenItRuns(const Node& node, std::optional<EntryPoint> entry_point) {
+  if (!entry_point) return "";
   constexpr std::array<std::string_view, 4> kWhen = {"on a request", "on load", "on load", "on saving"};
-  return fmt::format("; it runs {}: {}", kWhen.at(static_cast<size_t>(*trigger)),
-                     Triggers::Of(node.graph().program()).ChainTo(*trigger, node));
+  return fmt::format("; it runs {}: {}", kWhen.at(static_cast<size_t>(*entry_point)),
+                     EntryPoints::Of(node.graph().program()).ChainTo(*entry_point, node));
 }
 
 std::string DescribeWithOp(const Node& node) { return fmt::format("{} (op {})", node.Describe(), node.op()); }
 
-void ReportFileAccess(const Node& node, const FileOps& kind, std::optional<Trigger> trigger, Reporter& out) {
+void ReportFileAccess(const Node& node, const FileOps& kind, std::optional<EntryPoint> entry_point, Reporter& out) {
   const std::optional<std::string_view> path = FixedPathOf(node, kind);
   const bool reads = kind.use == FileUse::kRestore || kind.use == FileUse::kRead || kind.use == FileUse::kReadIfNamed;
   out.Add(node.place(), node.QualifiedName(), "{} {} {}{}{}", DescribeWithOp(node), reads ? "reads" : "writes to",
@@ -143,19 +143,19 @@ void ReportFileAccess(const Node& node, const FileOps& kind, std::optional<Trigg
           !reads ? ""
           : path ? ", which is no asset"
                  : " that is no asset",
-          WhenItRuns(node, trigger));
+          WhenItRuns(node, entry_point));
 }
 
 // For the ops that matter only if something runs them: what does.
-std::optional<Trigger> SuspectTriggerOf(const Node& node, const FileOps& kind) {
+std::optional<EntryPoint> SuspectTriggerOf(const Node& node, const FileOps& kind) {
   const Program& program = node.graph().program();
   if (!HasEntryPoints(program)) return std::nullopt;
-  const Triggers& triggers = Triggers::Of(program);
+  const EntryPoints& entry_points = EntryPoints::Of(program);
   if (kind.use == FileUse::kSave)
-    return triggers.FirstToRun({Trigger::kInit, Trigger::kRestore, Trigger::kServe}, node);
-  if (kind.use == FileUse::kRestore) return triggers.FirstToRun({Trigger::kInit, Trigger::kServe}, node);
-  const std::optional<Trigger> trigger = AnyTriggerOf(node);
-  return trigger && kind.use != FileUse::kWriteIfRun && ReadsOnlyAssets(node, kind) ? std::nullopt : trigger;
+    return entry_points.FirstToRun({EntryPoint::kInit, EntryPoint::kRestore, EntryPoint::kServe}, node);
+  if (kind.use == FileUse::kRestore) return entry_points.FirstToRun({EntryPoint::kInit, EntryPoint::kServe}, node);
+  const std::optional<EntryPoint> entry_point = AnyTriggerOf(node);
+  return entry_point && kind.use != FileUse::kWriteIfRun && ReadsOnlyAssets(node, kind) ? std::nullopt : entry_point;
 }
 
 void FilesAreLeftAlone(const Program& program, Reporter& out) {
@@ -168,8 +168,8 @@ void FilesAreLeftAlone(const Program& program, Reporter& out) {
     if (kind.use == FileUse::kWriteIfFileUrl && !FixedPathOf(*node, kind)) continue;
     if (kind.use == FileUse::kWrite || kind.use == FileUse::kWriteIfNamed || kind.use == FileUse::kWriteIfFileUrl) {
       ReportFileAccess(*node, kind, AnyTriggerOf(*node), out);
-    } else if (const std::optional<Trigger> trigger = SuspectTriggerOf(*node, kind)) {
-      ReportFileAccess(*node, kind, trigger, out);
+    } else if (const std::optional<EntryPoint> entry_point = SuspectTriggerOf(*node, kind)) {
+      ReportFileAccess(*node, kind, entry_point, out);
     }
   }
 }
@@ -209,16 +209,18 @@ void AssetsStayInFolder(const Model& model, Reporter& out) {
   }
 }
 
-constexpr std::array kSecurityRules = {
-    Rule{.id = "security/python-op",
-         .severity = Severity::kWarning,
-         .summary = "A node calls back into Python.",
-         .details = "`PyFunc`, `PyFuncStateless` or `EagerPyFunc`, anywhere in the model. Only a token is saved: the "
-                    "node calls whatever the loading process has registered under it, and fails if that is nothing. "
-                    "While `serving/python-op` is on, it takes the nodes that a server would load.",
-         .help = "replace tf.py_function and tf.numpy_function with TensorFlow ops",
-         .check = Each<PythonIsNotCalled>},
-    Rule{
+constexpr Rule kSecurityRules[] = {
+    {
+        .id = "security/python-op",
+        .severity = Severity::kWarning,
+        .summary = "A node calls back into Python.",
+        .details = "`PyFunc`, `PyFuncStateless` or `EagerPyFunc`, anywhere in the model. Only a token is saved: the "
+                   "node calls whatever the loading process has registered under it, and fails if that is nothing. "
+                   "While `serving/python-op` is on, it takes the nodes that a server would load.",
+        .help = "replace tf.py_function and tf.numpy_function with TensorFlow ops",
+        .check = Each<PythonIsNotCalled>,
+    },
+    {
         .id = "security/file-access",
         .severity = Severity::kWarning,
         .summary = "A model reads or writes files that are not its own.",
@@ -229,24 +231,29 @@ constexpr std::array kSecurityRules = {
                    "shows what leads to the node.",
         .help =
             "ship the file as a tf.saved_model.Asset or pass its content as an input; if the access is meant, waive it",
-        .check = Each<FilesAreLeftAlone>},
-    Rule{.id = "security/network-op",
-         .severity = Severity::kWarning,
-         .summary = "A node opens a network connection.",
-         .details = "An RPC op, an op of the tf.data service, or a debug op with a `grpc://` URL, anywhere in the "
-                    "model.",
-         .help = "remove the op before you export; if the connection is meant, waive it",
-         .check = Each<NetworkIsLeftAlone>},
-    Rule{.id = "security/asset-escape",
-         .summary = "An asset's name leads out of the model's folder.",
-         .details = "The name is absolute, or leaves `assets` once `..` is resolved. The loaders join it to the folder "
-                    "unchecked. modellint never opens such a file.",
-         .help = "do not load this model unless you trust it; TensorFlow itself saves bare file names",
-         .check = Each<AssetsStayInFolder>},
+        .check = Each<FilesAreLeftAlone>,
+    },
+    {
+        .id = "security/network-op",
+        .severity = Severity::kWarning,
+        .summary = "A node opens a network connection.",
+        .details = "An RPC op, an op of the tf.data service, or a debug op with a `grpc://` URL, anywhere in the "
+                   "model.",
+        .help = "remove the op before you export; if the connection is meant, waive it",
+        .check = Each<NetworkIsLeftAlone>,
+    },
+    {
+        .id = "security/asset-escape",
+        .summary = "An asset's name leads out of the model's folder.",
+        .details = "The name is absolute, or leaves `assets` once `..` is resolved. The loaders join it to the folder "
+                   "unchecked. modellint never opens such a file.",
+        .help = "do not load this model unless you trust it; TensorFlow itself saves bare file names",
+        .check = Each<AssetsStayInFolder>,
+    },
 };
 
 }  // namespace
 
-RuleList SecurityRules() { return ListOf(kSecurityRules); }
+RuleTable SecurityRules() { return kSecurityRules; }
 
 }  // namespace modellint

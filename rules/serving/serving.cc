@@ -13,16 +13,15 @@
 #include "base/text.h"
 #include "base/wildcard.h"
 #include "engine/rule.h"
-#include "formats/file_fault.h"
-#include "formats/shape.h"
-#include "model/graph.h"
-#include "model/node_survey.h"
-#include "model/program.h"
-#include "model/records.h"
-#include "model/signatures.h"
-#include "rules/families.h"
-#include "rules/graph/wording.h"
-#include "rules/serving/python_ops.h"
+#include "formats/tensorflow/graph/graph.h"
+#include "formats/tensorflow/graph/node_survey.h"
+#include "formats/tensorflow/graph/program.h"
+#include "formats/tensorflow/graph/signatures.h"
+#include "formats/tensorflow/saved_model/tfrecord.h"
+#include "model/file_fault.h"
+#include "model/shape.h"
+#include "rules/common/graph_wording.h"
+#include "rules/common/python_ops.h"
 
 namespace modellint {
 namespace {
@@ -162,66 +161,80 @@ constexpr std::array kServeTagOptions = {
     OptionSpec{"tags", OptionSpec::Type::kTexts, "The tags that the server asks for. Default: `[serve]`."},
 };
 
-constexpr std::array kServingRules = {
-    Rule{.id = "serving/version-folder",
-         .summary = "A SavedModel does not lie in a numbered folder.",
-         .details = "TensorFlow Serving loads only folders whose name is a decimal number, and passes over the others "
-                    "without an error. Leading zeros are fine.",
-         .help = "put saved_model.pb directly into a folder such as NAME/1",
-         .check = Each<FolderIsVersionNumber>,
-         .on_by_default = false},
-    Rule{.id = "serving/no-serve-tag",
-         .summary = "No meta graph has the tags that the server asks for.",
-         .details = "The sets must be equal: a server that asks for `serve` does not load a graph tagged `serve` and "
-                    "`gpu`.",
-         .help = "export with the tag list ['serve'], or set this rule's `tags` to the server's --saved_model_tags",
-         .check = Each<ServerFindsTags>,
-         .options = kServeTagOptions,
-         .on_by_default = false},
-    Rule{.id = "serving/no-batch-dimension",
-         .severity = Severity::kWarning,
-         .summary = "A signature's tensor has no free first dimension.",
-         .details = "A dense input or output is a scalar, or its first dimension is fixed. A server with batching on "
-                    "joins requests along that dimension. Each signature is reported once.",
-         .help = "make the first dimension None in the input signature; without batching, turn this rule off",
-         .check = Each<SignatureCanBeBatched>,
-         .on_by_default = false},
-    Rule{.id = "serving/random-op",
-         .severity = Severity::kWarning,
-         .summary = "A signature's answers are random.",
-         .details = "The outputs depend on a random op, or on a stateless one together with an assignment to a "
-                    "variable, which is how Keras 3 advances a seed. Dropout that was left on is the usual cause. "
-                    "Every branch counts as taken.",
-         .help = "export with training=False; if sampling is meant, waive it",
-         .check = Each<AnswersAreRepeatable>,
-         .on_by_default = false},
-    Rule{.id = "serving/gpu-only-op",
-         .severity = Severity::kWarning,
-         .summary = "A model for serving has an op without a CPU kernel.",
-         .details = "A cuDNN RNN or NCCL op, at the top level or in a function that the top level leads to. Without a "
-                    "GPU, the first stops the load even if no signature needs it, and the second fails the request.",
-         .help = "export on a machine without a GPU, or with use_cudnn=False; with GPU servers, turn this rule off",
-         .check = Each<OpsRunWithoutGpu>,
-         .on_by_default = false},
-    Rule{.id = "serving/python-op",
-         .summary = "A model for serving calls back into Python.",
-         .details = "`PyFunc`, `PyFuncStateless` or `EagerPyFunc`, at the top level or in a function that the top "
-                    "level leads to. The Python code is not saved, and the server could not run it. While this rule "
-                    "is on, `security/python-op` leaves these nodes to it.",
-         .help = "replace tf.py_function and tf.numpy_function with TensorFlow ops",
-         .check = Each<ServerNeedsNoPython>,
-         .on_by_default = false},
-    Rule{.id = "serving/warmup",
-         .summary = "The server cannot read the model's warm-up requests.",
-         .details = "`assets.extra/tf_serving_warmup_requests` is no uncompressed TFRecord file, has a wrong checksum, "
-                    "ends inside a record, or has more than 1000 records. Each of these fails the load.",
-         .help = "write at most 1000 PredictionLog records with tf.io.TFRecordWriter, without compression",
-         .check = Each<WarmupRequestsAreReadable>,
-         .on_by_default = false},
+constexpr Rule kServingRules[] = {
+    {
+        .id = "serving/version-folder",
+        .summary = "A SavedModel does not lie in a numbered folder.",
+        .details = "TensorFlow Serving loads only folders whose name is a decimal number, and passes over the others "
+                   "without an error. Leading zeros are fine.",
+        .help = "put saved_model.pb directly into a folder such as NAME/1",
+        .check = Each<FolderIsVersionNumber>,
+        .on_by_default = false,
+    },
+    {
+        .id = "serving/no-serve-tag",
+        .summary = "No meta graph has the tags that the server asks for.",
+        .details = "The sets must be equal: a server that asks for `serve` does not load a graph tagged `serve` and "
+                   "`gpu`.",
+        .help = "export with the tag list ['serve'], or set this rule's `tags` to the server's --saved_model_tags",
+        .check = Each<ServerFindsTags>,
+        .options = kServeTagOptions,
+        .on_by_default = false,
+    },
+    {
+        .id = "serving/no-batch-dimension",
+        .severity = Severity::kWarning,
+        .summary = "A signature's tensor has no free first dimension.",
+        .details = "A dense input or output is a scalar, or its first dimension is fixed. A server with batching on "
+                   "joins requests along that dimension. Each signature is reported once.",
+        .help = "make the first dimension None in the input signature; without batching, turn this rule off",
+        .check = Each<SignatureCanBeBatched>,
+        .on_by_default = false,
+    },
+    {
+        .id = "serving/random-op",
+        .severity = Severity::kWarning,
+        .summary = "A signature's answers are random.",
+        .details = "The outputs depend on a random op, or on a stateless one together with an assignment to a "
+                   "variable, which is how Keras 3 advances a seed. Dropout that was left on is the usual cause. "
+                   "Every branch counts as taken.",
+        .help = "export with training=False; if sampling is meant, waive it",
+        .check = Each<AnswersAreRepeatable>,
+        .on_by_default = false,
+    },
+    {
+        .id = "serving/gpu-only-op",
+        .severity = Severity::kWarning,
+        .summary = "A model for serving has an op without a CPU kernel.",
+        .details = "A cuDNN RNN or NCCL op, at the top level or in a function that the top level leads to. Without a "
+                   "GPU, the first stops the load even if no signature needs it, and the second fails the request.",
+        .help = "export on a machine without a GPU, or with use_cudnn=False; with GPU servers, turn this rule off",
+        .check = Each<OpsRunWithoutGpu>,
+        .on_by_default = false,
+    },
+    {
+        .id = "serving/python-op",
+        .summary = "A model for serving calls back into Python.",
+        .details = "`PyFunc`, `PyFuncStateless` or `EagerPyFunc`, at the top level or in a function that the top "
+                   "level leads to. The Python code is not saved, and the server could not run it. While this rule "
+                   "is on, `security/python-op` leaves these nodes to it.",
+        .help = "replace tf.py_function and tf.numpy_function with TensorFlow ops",
+        .check = Each<ServerNeedsNoPython>,
+        .on_by_default = false,
+    },
+    {
+        .id = "serving/warmup",
+        .summary = "The server cannot read the model's warm-up requests.",
+        .details = "`assets.extra/tf_serving_warmup_requests` is no uncompressed TFRecord file, has a wrong checksum, "
+                   "ends inside a record, or has more than 1000 records. Each of these fails the load.",
+        .help = "write at most 1000 PredictionLog records with tf.io.TFRecordWriter, without compression",
+        .check = Each<WarmupRequestsAreReadable>,
+        .on_by_default = false,
+    },
 };
 
 }  // namespace
 
-RuleList ServingRules() { return ListOf(kServingRules); }
+RuleTable ServingRules() { return kServingRules; }
 
 }  // namespace modellint

@@ -12,14 +12,13 @@
 
 #include "base/text.h"
 #include "engine/rule.h"
-#include "formats/dtype.h"
-#include "formats/shape.h"
-#include "model/edge_types.h"
-#include "model/graph.h"
-#include "model/program.h"
-#include "model/signatures.h"
-#include "rules/families.h"
-#include "rules/graph/wording.h"
+#include "formats/tensorflow/graph/edge_types.h"
+#include "formats/tensorflow/graph/graph.h"
+#include "formats/tensorflow/graph/program.h"
+#include "formats/tensorflow/graph/signatures.h"
+#include "model/dtype.h"
+#include "model/shape.h"
+#include "rules/common/graph_wording.h"
 
 namespace modellint {
 namespace {
@@ -164,43 +163,53 @@ void DefaultSignatureExists(const Program& program, Reporter& out) {
   }
 }
 
-constexpr std::array kSignatureRules = {
-    Rule{.id = "signature/dangling-tensor",
-         .summary = "A signature names a tensor that is not in the graph.",
-         .details = "An input or output, or a part of a sparse or composite one, names no top-level node or an output "
-                    "that the node lacks. The C++ and TF1 loaders load the model, and every request then fails.",
-         .help = "update the signature when you rename or remove nodes",
-         .check = Each<SignatureTensorsExist>},
-    Rule{.id = "signature/tensor-mismatch",
-         .summary = "A signature states another type or shape than its tensor has.",
-         .details = "The stated dtype differs from the tensor's, or the stated shape contradicts the placeholder's "
-                    "`shape` or the node's `_output_shapes`. A request that follows a wrong input fails; a wrong "
-                    "output misleads clients without any error. A shape that is merely less exact is fine.",
-         .help = "build the entry from the tensor itself, with tf.compat.v1.saved_model.build_tensor_info",
-         .check = Each<SignatureTensorsMatch>},
-    Rule{.id = "signature/fed-and-fetched",
-         .summary = "One tensor is both an input and an output of a signature.",
-         .details = "Python runs such a signature, but a C or C++ session, and so TensorFlow Serving, refuses it.",
-         .help = "return tf.identity of the input",
-         .check = Each<InputsAreNotOutputs>},
-    Rule{.id = "signature/unfed-placeholder",
-         .summary = "A signature's outputs need a placeholder that is none of its inputs.",
-         .details = "Walking back from the outputs over data and control edges, and stopping at the inputs, reaches a "
-                    "`Placeholder`. The model loads, and every request fails. A training switch or a dropout rate is "
-                    "the usual cause.",
-         .help = "add it to the inputs, or make it a constant or a placeholder_with_default",
-         .check = Each<PlaceholdersAreFed>},
-    Rule{.id = "signature/no-default",
-         .severity = Severity::kNote,
-         .summary = "A model for serving has no default signature.",
-         .details = "A meta graph tagged `serve` has no signature `serving_default`, which is the one that a request "
-                    "gets when it names none.",
-         .help = "to serve the model, save it with signatures={'serving_default': ...}",
-         .check = Each<DefaultSignatureExists>},
+constexpr Rule kSignatureRules[] = {
+    {
+        .id = "signature/dangling-tensor",
+        .summary = "A signature names a tensor that is not in the graph.",
+        .details = "An input or output, or a part of a sparse or composite one, names no top-level node or an output "
+                   "that the node lacks. The C++ and TF1 loaders load the model, and every request then fails.",
+        .help = "update the signature when you rename or remove nodes",
+        .check = Each<SignatureTensorsExist>,
+    },
+    {
+        .id = "signature/tensor-mismatch",
+        .summary = "A signature states another type or shape than its tensor has.",
+        .details = "The stated dtype differs from the tensor's, or the stated shape contradicts the placeholder's "
+                   "`shape` or the node's `_output_shapes`. A request that follows a wrong input fails; a wrong "
+                   "output misleads clients without any error. A shape that is merely less exact is fine.",
+        .help = "build the entry from the tensor itself, with tf.compat.v1.saved_model.build_tensor_info",
+        .check = Each<SignatureTensorsMatch>,
+    },
+    {
+        .id = "signature/fed-and-fetched",
+        .summary = "One tensor is both an input and an output of a signature.",
+        .details = "Python runs such a signature, but a C or C++ session, and so TensorFlow Serving, refuses it.",
+        .help = "return tf.identity of the input",
+        .check = Each<InputsAreNotOutputs>,
+    },
+    {
+        .id = "signature/unfed-placeholder",
+        .summary = "A signature's outputs need a placeholder that is none of its inputs.",
+        .details = "Walking back from the outputs over data and control edges, and stopping at the inputs, reaches a "
+                   "`Placeholder`. The model loads, and every request fails. A training switch or a dropout rate is "
+                   "the usual cause.",
+        .help = "add it to the inputs, or make it a constant or a placeholder_with_default",
+        .check = Each<PlaceholdersAreFed>,
+    },
+    {
+        .id = "signature/no-default",
+        .severity = Severity::kNote,
+        .summary = "A model for serving has no default signature.",
+        .details = "A meta graph tagged `serve` has no signature `serving_default`, which is the one that a request "
+                   "gets when it names none.",
+        .help = "to serve the model, save it with signatures={'serving_default': ...}",
+        .check = Each<DefaultSignatureExists>,
+    },
 };
 
 }  // namespace
 
-RuleList SignatureRules() { return ListOf(kSignatureRules); }
+RuleTable SignatureRules() { return kSignatureRules; }
 
 }  // namespace modellint

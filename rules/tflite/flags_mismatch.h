@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/reporter.h"
-#include "model/converter/request.h"
+#include "formats/converter/request.h"
 
 namespace modellint {
 

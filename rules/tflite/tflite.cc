@@ -1,4 +1,4 @@
-#include "model/tflite.h"
+#include "formats/tflite/tflite_model.h"
 
 #include <algorithm>
 #include <array>
@@ -14,8 +14,8 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
-#include "model/op_registry.h"
-#include "rules/families.h"
+#include "engine/rule.h"
+#include "formats/tensorflow/graph/op_registry.h"
 #include "rules/tflite/flags_mismatch.h"
 
 namespace modellint {
@@ -201,79 +201,102 @@ constexpr std::array<OptionSpec, 1> kTfliteRuntimeOptions = {{
     {"runtime", OptionSpec::Type::kText, "The oldest TFLite runtime that must load the model, such as '2.14'."},
 }};
 
-constexpr auto kTfliteRules = std::to_array<Rule>({
-    {.id = "tflite/malformed",
-     .summary = "A `.tflite` file is no valid TFLite model.",
-     .details =
-         "Bytes 4 to 7 are not `TFL3`; an offset leaves the file; the schema version is not 3; there is no subgraph; "
-         "an "
-         "index of a tensor, buffer, subgraph or operator code is out of range (an operator input may be -1); or a "
-         "dense constant has fewer bytes than its shape needs. Buffers stored after the flatbuffer, as in very large "
-         "models, are valid. The interpreter refuses such a file, and a bad output index aborts the whole process.",
-     .help = "copy or convert the model again",
-     .check = TfliteIsWellFormed},
-    {.id = "tflite/quantization",
-     .summary = "A tensor's quantization parameters cannot be used.",
-     .details =
-         "A scale is not finite and positive; a zero point does not fit the tensor's type; the two lists differ in "
-         "length; "
-         "`quantized_dimension` is outside the shape; or there are several scales, but not one for each channel. The "
-         "interpreter refuses bad lengths when it loads the model, and its default delegate refuses bad values. With "
-         "16-bit activations a constant may have the scale 0, which the converter writes for a channel of zeros.",
-     .help = "convert again, and check the input statistics or the representative data",
-     .check = Each<QuantizationIsUsable>},
-    {.id = "tflite/flex-op",
-     .severity = Severity::kWarning,
-     .summary = "The model uses a TensorFlow op that TFLite has no builtin for.",
-     .details = "A custom code that starts with `Flex` runs in the full TensorFlow package, which links the Flex "
-                "delegate, and so "
-                "passes tests in Python. An app with the stock runtime cannot run it.",
-     .help = "rewrite the op with ones that convert, or ship the Flex delegate and list the op under `allow`",
-     .check = Each<TfliteHasNoFlexOps>,
-     .options = kAllowedTfliteOps},
-    {.id = "tflite/custom-op",
-     .severity = Severity::kWarning,
-     .summary = "The model uses a custom op that the stock interpreter lacks.",
-     .details =
-         "The interpreter refuses the model unless the app registers a kernel. Ops under `allow` or `target.extra-ops` "
-         "pass, and so do those that the stock interpreter registers itself, such as `TFLite_Detection_PostProcess`.",
-     .help = "register a kernel in the app and list the op under `allow`, or convert without custom ops",
-     .check = TfliteHasNoCustomOps,
-     .options = kAllowedTfliteOps},
-    {.id = "tflite/runtime-version",
-     .severity = Severity::kWarning,
-     .summary = "The model needs a newer TFLite runtime than the target.",
-     .details =
-         "Its `min_runtime_version` metadata is above the option `runtime`, which defaults to `target.tensorflow` and "
-         "then to 2.19.1; or it has a builtin operator code or a tensor type that 2.19.1 lacks. The interpreter does "
-         "not "
-         "check the metadata, but refuses an operator or operator version that it does not know.",
-     .help = "convert with the release of the runtime that the app ships, or update that runtime",
-     .check = TfliteFitsRuntime,
-     .options = kTfliteRuntimeOptions},
-    {.id = "tflite/no-operators",
-     .severity = Severity::kWarning,
-     .summary = "The model computes nothing.",
-     .details = "Its first subgraph has no operators. The converter writes such a model when it is given no outputs or "
-                "an input "
-                "with a dimension of 0, and the interpreter runs it without complaint.",
-     .help = "check the outputs and input shapes of the conversion",
-     .check = Each<TfliteHasOperators>},
-    {.id = "tflite/flags-mismatch",
-     .severity = Severity::kWarning,
-     .summary = "A converted model is not what its flags describe.",
-     .details =
-         "The `output` in the config's `conversions` has other inputs or outputs than the flags of a graph conversion, "
-         "in "
-         "number, name or order; an input has another shape; or a quantized input's scale is off 1/deviation by more "
-         "than 0.01%, or its zero point off the mean by more than 0.5. Nothing else compares the two: the file is "
-         "stale.",
-     .help = "convert the model again with these flags",
-     .check = Each<ConvertedFileFitsFlags>},
-});
+constexpr Rule kTfliteRules[] = {
+    {
+        .id = "tflite/malformed",
+        .summary = "A `.tflite` file is no valid TFLite model.",
+        .details =
+            "Bytes 4 to 7 are not `TFL3`; an offset leaves the file; the schema version is not 3; there is no "
+            "subgraph; "
+            "an "
+            "index of a tensor, buffer, subgraph or operator code is out of range (an operator input may be -1); or a "
+            "dense constant has fewer bytes than its shape needs. Buffers stored after the flatbuffer, as in very "
+            "large "
+            "models, are valid. The interpreter refuses such a file, and a bad output index aborts the whole process.",
+        .help = "copy or convert the model again",
+        .check = TfliteIsWellFormed,
+    },
+    {
+        .id = "tflite/quantization",
+        .summary = "A tensor's quantization parameters cannot be used.",
+        .details =
+            "A scale is not finite and positive; a zero point does not fit the tensor's type; the two lists differ in "
+            "length; "
+            "`quantized_dimension` is outside the shape; or there are several scales, but not one for each channel. "
+            "The "
+            "interpreter refuses bad lengths when it loads the model, and its default delegate refuses bad values. "
+            "With "
+            "16-bit activations a constant may have the scale 0, which the converter writes for a channel of zeros.",
+        .help = "convert again, and check the input statistics or the representative data",
+        .check = Each<QuantizationIsUsable>,
+    },
+    {
+        .id = "tflite/flex-op",
+        .severity = Severity::kWarning,
+        .summary = "The model uses a TensorFlow op that TFLite has no builtin for.",
+        .details = "A custom code that starts with `Flex` runs in the full TensorFlow package, which links the Flex "
+                   "delegate, and so "
+                   "passes tests in Python. An app with the stock runtime cannot run it.",
+        .help = "rewrite the op with ones that convert, or ship the Flex delegate and list the op under `allow`",
+        .check = Each<TfliteHasNoFlexOps>,
+        .options = kAllowedTfliteOps,
+    },
+    {
+        .id = "tflite/custom-op",
+        .severity = Severity::kWarning,
+        .summary = "The model uses a custom op that the stock interpreter lacks.",
+        .details = "The interpreter refuses the model unless the app registers a kernel. Ops under `allow` or "
+                   "`target.extra-ops` "
+                   "pass, and so do those that the stock interpreter registers itself, such as "
+                   "`TFLite_Detection_PostProcess`.",
+        .help = "register a kernel in the app and list the op under `allow`, or convert without custom ops",
+        .check = TfliteHasNoCustomOps,
+        .options = kAllowedTfliteOps,
+    },
+    {
+        .id = "tflite/runtime-version",
+        .severity = Severity::kWarning,
+        .summary = "The model needs a newer TFLite runtime than the target.",
+        .details = "Its `min_runtime_version` metadata is above the option `runtime`, which defaults to "
+                   "`target.tensorflow` and "
+                   "then to 2.19.1; or it has a builtin operator code or a tensor type that 2.19.1 lacks. The "
+                   "interpreter does "
+                   "not "
+                   "check the metadata, but refuses an operator or operator version that it does not know.",
+        .help = "convert with the release of the runtime that the app ships, or update that runtime",
+        .check = TfliteFitsRuntime,
+        .options = kTfliteRuntimeOptions,
+    },
+    {
+        .id = "tflite/no-operators",
+        .severity = Severity::kWarning,
+        .summary = "The model computes nothing.",
+        .details =
+            "Its first subgraph has no operators. The converter writes such a model when it is given no outputs or "
+            "an input "
+            "with a dimension of 0, and the interpreter runs it without complaint.",
+        .help = "check the outputs and input shapes of the conversion",
+        .check = Each<TfliteHasOperators>,
+    },
+    {
+        .id = "tflite/flags-mismatch",
+        .severity = Severity::kWarning,
+        .summary = "A converted model is not what its flags describe.",
+        .details =
+            "The `output` in the config's `conversions` has other inputs or outputs than the flags of a graph "
+            "conversion, "
+            "in "
+            "number, name or order; an input has another shape; or a quantized input's scale is off 1/deviation by "
+            "more "
+            "than 0.01%, or its zero point off the mean by more than 0.5. Nothing else compares the two: the file is "
+            "stale.",
+        .help = "convert the model again with these flags",
+        .check = Each<ConvertedFileFitsFlags>,
+    },
+};
 
 }  // namespace
 
-RuleList TfliteRules() { return ListOf(kTfliteRules); }
+RuleTable TfliteRules() { return kTfliteRules; }
 
 }  // namespace modellint

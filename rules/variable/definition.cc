@@ -1,5 +1,4 @@
 // Whether a variable's description is well formed and agrees with the graph.
-#include <array>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -7,10 +6,10 @@
 #include <google/protobuf/util/message_differencer.h>
 
 #include "base/text.h"
-#include "formats/protobuf_compat.h"
-#include "model/variables.h"
-#include "rules/variable/names.h"
-#include "rules/variable/tables.h"
+#include "engine/rule.h"
+#include "formats/tensorflow/restore/variables.h"
+#include "model/protobuf/protobuf_compat.h"
+#include "rules/common/variable_names.h"
 
 namespace modellint {
 namespace {
@@ -141,50 +140,61 @@ void VariableIsListedOnce(const Variable& variable, Reporter& out) {
   }
 }
 
-constexpr auto kVariableDefinitionRules = std::to_array<Rule>({
-    {.id = "variable/malformed",
-     .severity = Severity::kError,
-     .summary = "A variable's description cannot be used.",
-     .details = "A value of a variable collection is no `VariableDef`; a slice has an empty `full_name`; or a "
-                "`SavedVariable` has no valid dtype, or a dimension below -1. Loading fails, except for the empty "
-                "name, which aborts the process in `Saver.save`.",
-     .help = "export the model again, and check any tool that rewrites it",
-     .check = VariablesAreWellFormed},
-    {.id = "variable/unresolved-name",
-     .severity = Severity::kError,
-     .summary = "A VariableDef names a node or output that the graph lacks.",
-     .details = "`variable_name`, `initializer_name`, `snapshot_name` and a non-empty `initial_value_name` must be in "
-                "the graph, or `import_meta_graph` fails. A resource variable's name needs its `:0`, and its empty "
-                "snapshot stands for `NAME/Read/ReadVariableOp:0`.",
-     .help = "when you prune or rename nodes, update the variable collections too, or clear them",
-     .check = Each<VariableNamesResolve>},
-    {.id = "variable/kind-mismatch",
-     .severity = Severity::kError,
-     .summary = "A VariableDef's node is not the kind of variable that it claims.",
-     .details = "With `is_resource` the node must be a `VarHandleOp`, and otherwise a `VariableV2` or `Variable`. "
-                "Some of these faults import without complaint: reads then give a handle, and a new saver fails.",
-     .help = "set `is_resource` if and only if the node is a VarHandleOp",
-     .check = Each<VariableKindFitsNode>},
-    {.id = "variable/foreign-reference",
-     .severity = Severity::kError,
-     .summary = "A variable's snapshot or initializer belongs to another variable.",
-     .details = "Followed through `Identity` and `ReadVariableOp`, the snapshot or the initializer's target is a "
-                "different variable. The graph imports, and then expressions get the other variable's value, or "
-                "this one is never initialized.",
-     .help = "point the VariableDef at the variable's own read and assign nodes",
-     .check = Each<VariableRefersToItself>},
-    {.id = "variable/duplicate",
-     .severity = Severity::kWarning,
-     .summary = "A variable is listed twice, or described in two ways.",
-     .details = "One name is twice in `variables` or `trainable_variables`, or two unequal `VariableDef`s have the "
-                "same name. The graph imports, but an optimizer applies the gradient twice, and a new saver over "
-                "both copies fails.",
-     .help = "add the variable to the collection only once; creating it usually does so already",
-     .check = Each<VariableIsListedOnce>},
-});
+constexpr Rule kVariableDefinitionRules[] = {
+    {
+        .id = "variable/malformed",
+        .severity = Severity::kError,
+        .summary = "A variable's description cannot be used.",
+        .details = "A value of a variable collection is no `VariableDef`; a slice has an empty `full_name`; or a "
+                   "`SavedVariable` has no valid dtype, or a dimension below -1. Loading fails, except for the empty "
+                   "name, which aborts the process in `Saver.save`.",
+        .help = "export the model again, and check any tool that rewrites it",
+        .check = VariablesAreWellFormed,
+    },
+    {
+        .id = "variable/unresolved-name",
+        .severity = Severity::kError,
+        .summary = "A VariableDef names a node or output that the graph lacks.",
+        .details =
+            "`variable_name`, `initializer_name`, `snapshot_name` and a non-empty `initial_value_name` must be in "
+            "the graph, or `import_meta_graph` fails. A resource variable's name needs its `:0`, and its empty "
+            "snapshot stands for `NAME/Read/ReadVariableOp:0`.",
+        .help = "when you prune or rename nodes, update the variable collections too, or clear them",
+        .check = Each<VariableNamesResolve>,
+    },
+    {
+        .id = "variable/kind-mismatch",
+        .severity = Severity::kError,
+        .summary = "A VariableDef's node is not the kind of variable that it claims.",
+        .details = "With `is_resource` the node must be a `VarHandleOp`, and otherwise a `VariableV2` or `Variable`. "
+                   "Some of these faults import without complaint: reads then give a handle, and a new saver fails.",
+        .help = "set `is_resource` if and only if the node is a VarHandleOp",
+        .check = Each<VariableKindFitsNode>,
+    },
+    {
+        .id = "variable/foreign-reference",
+        .severity = Severity::kError,
+        .summary = "A variable's snapshot or initializer belongs to another variable.",
+        .details = "Followed through `Identity` and `ReadVariableOp`, the snapshot or the initializer's target is a "
+                   "different variable. The graph imports, and then expressions get the other variable's value, or "
+                   "this one is never initialized.",
+        .help = "point the VariableDef at the variable's own read and assign nodes",
+        .check = Each<VariableRefersToItself>,
+    },
+    {
+        .id = "variable/duplicate",
+        .severity = Severity::kWarning,
+        .summary = "A variable is listed twice, or described in two ways.",
+        .details = "One name is twice in `variables` or `trainable_variables`, or two unequal `VariableDef`s have the "
+                   "same name. The graph imports, but an optimizer applies the gradient twice, and a new saver over "
+                   "both copies fails.",
+        .help = "add the variable to the collection only once; creating it usually does so already",
+        .check = Each<VariableIsListedOnce>,
+    },
+};
 
 }  // namespace
 
-RuleList VariableDefinitionRules() { return ListOf(kVariableDefinitionRules); }
+RuleTable VariableDefinitionRules() { return kVariableDefinitionRules; }
 
 }  // namespace modellint

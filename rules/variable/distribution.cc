@@ -1,8 +1,7 @@
 // How a variable is synchronized and aggregated across replicas.
-#include <array>
 
-#include "model/variables.h"
-#include "rules/variable/tables.h"
+#include "engine/rule.h"
+#include "formats/tensorflow/restore/variables.h"
 
 namespace modellint {
 namespace {
@@ -61,46 +60,58 @@ void MeanVariableIsFloat(const Variable& variable, Reporter& out) {
           variable.name(), TypeName(dtype));
 }
 
-constexpr auto kVariableDistributionRules = std::to_array<Rule>({
-    {.id = "variable/invalid-enum",
-     .severity = Severity::kError,
-     .summary = "A variable's synchronization or aggregation is an undefined number.",
-     .details = "Both fields of a `VariableDef` or `SavedVariable` must be 0 to 3. The Python loaders raise a "
-                "`ValueError` on any other number, although the C++ loader accepts it.",
-     .help = "export the model again, or set the field to one of the four values",
-     .check = Each<VariableEnumsAreValid>},
-    {.id = "variable/sync-none",
-     .severity = Severity::kWarning,
-     .summary = "A variable has synchronization NONE.",
-     .details = "Such a model loads on its own, but loading it under `MirroredStrategy` fails, whatever the "
-                "aggregation. A variable named `ShardedVariable` is exempt: TensorFlow writes NONE for it.",
-     .help = "create the variable with `synchronization=tf.VariableSynchronization.AUTO`",
-     .check = Each<VariableIsSynchronized>},
-    {.id = "variable/on-read-no-aggregation",
-     .severity = Severity::kWarning,
-     .summary = "A variable is synchronized ON_READ but does not say how to combine its replicas.",
-     .details = "Reading an ON_READ variable combines the replicas' copies by its aggregation. With NONE the model "
-                "loads under a distribution strategy, and then reading or saving the variable fails.",
-     .help = "give the variable the aggregation SUM, MEAN or ONLY_FIRST_REPLICA",
-     .check = Each<OnReadVariableAggregates>},
-    {.id = "variable/on-read-trainable",
-     .severity = Severity::kWarning,
-     .summary = "A trainable variable is synchronized ON_READ.",
-     .details = "ON_READ is meant for metrics and statistics. TensorFlow allows training such a variable, but every "
-                "replica applies the update to its own copy: with SUM on two replicas, a step moves it twice as far.",
-     .help = "create it with `trainable=False`, or with the synchronization AUTO",
-     .check = Each<OnReadVariableIsNotTrained>},
-    {.id = "variable/mean-non-float",
-     .severity = Severity::kWarning,
-     .summary = "A variable that is not floating-point has aggregation MEAN.",
-     .details = "A mean across replicas needs a real floating type. The model loads on its own, but loading it under "
-                "`MirroredStrategy` fails.",
-     .help = "use the aggregation ONLY_FIRST_REPLICA or SUM, or a floating-point dtype",
-     .check = Each<MeanVariableIsFloat>},
-});
+constexpr Rule kVariableDistributionRules[] = {
+    {
+        .id = "variable/invalid-enum",
+        .severity = Severity::kError,
+        .summary = "A variable's synchronization or aggregation is an undefined number.",
+        .details = "Both fields of a `VariableDef` or `SavedVariable` must be 0 to 3. The Python loaders raise a "
+                   "`ValueError` on any other number, although the C++ loader accepts it.",
+        .help = "export the model again, or set the field to one of the four values",
+        .check = Each<VariableEnumsAreValid>,
+    },
+    {
+        .id = "variable/sync-none",
+        .severity = Severity::kWarning,
+        .summary = "A variable has synchronization NONE.",
+        .details = "Such a model loads on its own, but loading it under `MirroredStrategy` fails, whatever the "
+                   "aggregation. A variable named `ShardedVariable` is exempt: TensorFlow writes NONE for it.",
+        .help = "create the variable with `synchronization=tf.VariableSynchronization.AUTO`",
+        .check = Each<VariableIsSynchronized>,
+    },
+    {
+        .id = "variable/on-read-no-aggregation",
+        .severity = Severity::kWarning,
+        .summary = "A variable is synchronized ON_READ but does not say how to combine its replicas.",
+        .details = "Reading an ON_READ variable combines the replicas' copies by its aggregation. With NONE the model "
+                   "loads under a distribution strategy, and then reading or saving the variable fails.",
+        .help = "give the variable the aggregation SUM, MEAN or ONLY_FIRST_REPLICA",
+        .check = Each<OnReadVariableAggregates>,
+    },
+    {
+        .id = "variable/on-read-trainable",
+        .severity = Severity::kWarning,
+        .summary = "A trainable variable is synchronized ON_READ.",
+        .details =
+            "ON_READ is meant for metrics and statistics. TensorFlow allows training such a variable, but every "
+            "replica applies the update to its own copy: with SUM on two replicas, a step moves it twice as far.",
+        .help = "create it with `trainable=False`, or with the synchronization AUTO",
+        .check = Each<OnReadVariableIsNotTrained>,
+    },
+    {
+        .id = "variable/mean-non-float",
+        .severity = Severity::kWarning,
+        .summary = "A variable that is not floating-point has aggregation MEAN.",
+        .details =
+            "A mean across replicas needs a real floating type. The model loads on its own, but loading it under "
+            "`MirroredStrategy` fails.",
+        .help = "use the aggregation ONLY_FIRST_REPLICA or SUM, or a floating-point dtype",
+        .check = Each<MeanVariableIsFloat>,
+    },
+};
 
 }  // namespace
 
-RuleList VariableDistributionRules() { return ListOf(kVariableDistributionRules); }
+RuleTable VariableDistributionRules() { return kVariableDistributionRules; }
 
 }  // namespace modellint

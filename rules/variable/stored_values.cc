@@ -1,16 +1,15 @@
 // Whether the variables of an object-based SavedModel are in its checkpoint.
-#include <array>
 #include <cstddef>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "base/text.h"
-#include "model/checkpoint.h"
-#include "model/missing_keys.h"
-#include "model/object_match.h"
-#include "model/program.h"
-#include "rules/variable/tables.h"
+#include "engine/rule.h"
+#include "formats/tensorflow/checkpoint/checkpoint.h"
+#include "formats/tensorflow/graph/program.h"
+#include "formats/tensorflow/restore/missing_keys.h"
+#include "formats/tensorflow/restore/object_match.h"
 
 namespace modellint {
 namespace {
@@ -122,21 +121,23 @@ void SavedVariablesAreStored(const Program& program, Reporter& out) {
   }
 }
 
-constexpr auto kVariableCheckpointRules = std::to_array<Rule>({
-    {.id = "variable/checkpoint-mismatch",
-     .severity = Severity::kError,
-     .summary = "A SavedModel's variable is missing from its checkpoint, or stored with another dtype or shape.",
-     .details = "The model's objects are paired with the checkpoint's from the root, by the names of children and "
-                "slots. `tf.saved_model.load` fails on a variable or mutable table without a counterpart, or with "
-                "another dtype or an "
-                "incompatible shape; the C++ loader accepts the wrong shape. With `restores` or `--checkpoint`, the "
-                "model is compared with that checkpoint instead of its own.",
-     .help = "saved_model.pb and variables/ must come from the same export; copy or export them together",
-     .check = Each<SavedVariablesAreStored>},
-});
+constexpr Rule kVariableCheckpointRules[] = {
+    {
+        .id = "variable/checkpoint-mismatch",
+        .severity = Severity::kError,
+        .summary = "A SavedModel's variable is missing from its checkpoint, or stored with another dtype or shape.",
+        .details = "The model's objects are paired with the checkpoint's from the root, by the names of children and "
+                   "slots. `tf.saved_model.load` fails on a variable or mutable table without a counterpart, or with "
+                   "another dtype or an "
+                   "incompatible shape; the C++ loader accepts the wrong shape. With `restores` or `--checkpoint`, the "
+                   "model is compared with that checkpoint instead of its own.",
+        .help = "saved_model.pb and variables/ must come from the same export; copy or export them together",
+        .check = Each<SavedVariablesAreStored>,
+    },
+};
 
 }  // namespace
 
-RuleList VariableCheckpointRules() { return ListOf(kVariableCheckpointRules); }
+RuleTable VariableCheckpointRules() { return kVariableCheckpointRules; }
 
 }  // namespace modellint

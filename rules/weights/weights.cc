@@ -1,4 +1,3 @@
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -9,13 +8,13 @@
 #include <vector>
 
 #include "base/text.h"
-#include "model/checkpoint.h"
-#include "model/constant_census.h"
-#include "model/input_pipeline.h"
-#include "model/object_match.h"
-#include "model/saver.h"
-#include "model/variables.h"
-#include "rules/families.h"
+#include "engine/rule.h"
+#include "formats/tensorflow/checkpoint/checkpoint.h"
+#include "formats/tensorflow/graph/constant_scan.h"
+#include "formats/tensorflow/graph/input_pipeline.h"
+#include "formats/tensorflow/restore/object_match.h"
+#include "formats/tensorflow/restore/saver.h"
+#include "formats/tensorflow/restore/variables.h"
 
 namespace modellint {
 namespace {
@@ -26,12 +25,12 @@ struct SuspectWeights {
   std::string subject;
   std::string description;
   Shape shape;
-  Census census;
+  ValueScan scan;
 
   bool trainable = false;
 
-  bool HasBadNan() const { return census.nans > 0 && (census.values > 1 || trainable); }
-  bool HasBadInfinity() const { return census.infinities > 0 && (census.has_finite_nonzero || trainable); }
+  bool HasBadNan() const { return scan.nans > 0 && (scan.values > 1 || trainable); }
+  bool HasBadInfinity() const { return scan.infinities > 0 && (scan.has_finite_nonzero || trainable); }
 };
 
 using KeySet = std::unordered_set<std::string_view>;
@@ -90,21 +89,21 @@ struct AllSuspectWeights {
     const KeySet trainable = TrainableKeys(model, checkpoint);
     const auto variable_names = VariableNamesByKey(checkpoint);
     for (const StoredTensor& tensor : checkpoint.tensors()) {
-      const Census census = checkpoint.CensusOf(tensor);
-      if (census.all_finite()) continue;
+      const ValueScan scan = checkpoint.ScanOf(tensor);
+      if (scan.all_finite()) continue;
       const auto name = variable_names.find(tensor.name);
       const std::string variable = name != variable_names.end() ? fmt::format("variable '{}', ", name->second) : "";
       all.push_back({InFile(checkpoint.FileOf(tensor)), std::string(tensor.name),
                      fmt::format("tensor '{}' ({}{} {})", tensor.name, variable, TypeName(tensor.dtype),
                                  tensor.shape().ToString()),
-                     tensor.shape(), census, trainable.contains(tensor.name)});
+                     tensor.shape(), scan, trainable.contains(tensor.name)});
     }
   }
 
   void AddConstants(const Model& model) {
     const Program* program = nullptr;
     std::optional<InputPipeline> pipeline;
-    for (const auto& [node, tensor, census] : model.Derived<ConstantCensus>().not_finite()) {
+    for (const auto& [node, tensor, scan] : model.Derived<ConstantScan>().not_finite()) {
       if (!pipeline || program != &node->graph().program()) {
         program = &node->graph().program();
         pipeline.emplace(*program);
@@ -115,7 +114,7 @@ struct AllSuspectWeights {
       all.push_back(
           {node->place().Key("attr", "value"), node->QualifiedName(),
            fmt::format("constant '{}'{} ({} {})", node->name(), where, TypeName(tensor->dtype()), shape.ToString()),
-           shape, census});
+           shape, scan});
     }
   }
 
@@ -135,7 +134,7 @@ std::optional<std::string> CoordinatesOf(int64_t position, const Shape& shape) {
 
 void ReportWeights(const SuspectWeights& weights, int64_t count, int64_t first, std::string_view adjective,
                    Reporter& out) {
-  if (count == weights.census.values) {
+  if (count == weights.scan.values) {
     out.Add(weights.place, weights.subject, "{} is {}{}", weights.description, adjective,
             count > 1 ? " throughout" : "");
     return;
@@ -148,40 +147,46 @@ void ReportWeights(const SuspectWeights& weights, int64_t count, int64_t first, 
 
 void WeightsHoldNoNan(const Model& model, Reporter& out) {
   for (const SuspectWeights& weights : model.Derived<AllSuspectWeights>().all) {
-    if (weights.HasBadNan()) ReportWeights(weights, weights.census.nans, weights.census.first_nan, "NaN", out);
+    if (weights.HasBadNan()) ReportWeights(weights, weights.scan.nans, weights.scan.first_nan, "NaN", out);
   }
 }
 
 void WeightsHoldNoInfinity(const Model& model, Reporter& out) {
   for (const SuspectWeights& weights : model.Derived<AllSuspectWeights>().all) {
     if (!weights.HasBadInfinity() || (weights.HasBadNan() && out.IsOn("weights/nan"))) continue;
-    ReportWeights(weights, weights.census.infinities, weights.census.first_infinity, "infinite", out);
+    ReportWeights(weights, weights.scan.infinities, weights.scan.first_infinity, "infinite", out);
   }
 }
 
-constexpr auto kWeightsRules = std::to_array<Rule>({
-    {.id = "weights/nan",
-     .severity = Severity::kError,
-     .summary = "Weights hold a NaN.",
-     .details = "Every floating-point or complex tensor of the checkpoint is scanned, and every `Const` that stores "
-                "more than one value. TensorFlow saves, loads and runs a NaN without complaint. A single NaN that is "
-                "not trainable passes as a marker, and so does a constant that only feeds an input pipeline. "
-                "`--no-weights` turns the scan off.",
-     .help = "training probably diverged: go back to a checkpoint from before the first NaN",
-     .check = WeightsHoldNoNan},
-    {.id = "weights/inf",
-     .severity = Severity::kWarning,
-     .summary = "Weights hold an infinity.",
-     .details = "A tensor holds an infinity, and is trainable or also holds a finite value other than 0. So masks of 0 "
-                "and -inf pass, as do running minima and maxima that were never updated. The same tensors are "
-                "scanned as for `weights/nan`.",
-     .help =
-         "look for an overflow in training or in a cast to a narrower type; waive the tensor if it is a mask or bound",
-     .check = WeightsHoldNoInfinity},
-});
+constexpr Rule kWeightsRules[] = {
+    {
+        .id = "weights/nan",
+        .severity = Severity::kError,
+        .summary = "Weights hold a NaN.",
+        .details =
+            "Every floating-point or complex tensor of the checkpoint is scanned, and every `Const` that stores "
+            "more than one value. TensorFlow saves, loads and runs a NaN without complaint. A single NaN that is "
+            "not trainable passes as a marker, and so does a constant that only feeds an input pipeline. "
+            "`--no-weights` turns the scan off.",
+        .help = "training probably diverged: go back to a checkpoint from before the first NaN",
+        .check = WeightsHoldNoNan,
+    },
+    {
+        .id = "weights/inf",
+        .severity = Severity::kWarning,
+        .summary = "Weights hold an infinity.",
+        .details =
+            "A tensor holds an infinity, and is trainable or also holds a finite value other than 0. So masks of 0 "
+            "and -inf pass, as do running minima and maxima that were never updated. The same tensors are "
+            "scanned as for `weights/nan`.",
+        .help = "look for an overflow in training or in a cast to a narrower type; waive the tensor if it is a mask or "
+                "bound",
+        .check = WeightsHoldNoInfinity,
+    },
+};
 
 }  // namespace
 
-RuleList WeightsRules() { return ListOf(kWeightsRules); }
+RuleTable WeightsRules() { return kWeightsRules; }
 
 }  // namespace modellint

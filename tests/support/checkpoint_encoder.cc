@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/crc32c.h"
-#include "formats/protobuf_compat.h"
+#include "model/protobuf/protobuf_compat.h"
 #include "proto/checkpoint.pb.h"
 #include "tests/support/checkpoint_text.h"
 #include "tests/support/encoders.h"

@@ -6,9 +6,9 @@
 #include <utility>
 
 #include "base/text.h"
-#include "formats/protobuf_compat.h"
-#include "formats/shape.h"
-#include "formats/verify_bundle.h"
+#include "formats/tensorflow/checkpoint/v2_shards.h"
+#include "model/protobuf/protobuf_compat.h"
+#include "model/shape.h"
 #include "proto/checkpoint.pb.h"
 #include "tests/support/encoders.h"
 

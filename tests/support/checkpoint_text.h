@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "base/result.h"
-#include "formats/dtype.h"
-#include "formats/extent.h"
+#include "formats/tensorflow/checkpoint/extent.h"
+#include "model/dtype.h"
 #include "tests/support/table_encoder.h"
 
 // The text that describes a checkpoint in a case file. tests/README.md has its syntax.

@@ -7,8 +7,8 @@
 
 #include <google/protobuf/text_format.h>
 
-#include "formats/message_types.h"
-#include "formats/protobuf_compat.h"
+#include "model/protobuf/message_types.h"
+#include "model/protobuf/protobuf_compat.h"
 
 namespace modellint {
 namespace {

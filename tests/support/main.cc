@@ -10,7 +10,7 @@
 
 #include <gtest/gtest.h>
 
-#include "formats/protobuf_compat.h"
+#include "model/protobuf/protobuf_compat.h"
 #include "tests/support/case_file.h"
 #include "tests/support/case_runner.h"
 #include "tests/support/paths.h"

@@ -1,5 +1,5 @@
-// Makes a .tflite file of JSON with the field names of formats/tflite.fbs. For brevity `version` defaults to 3, and a
-// buffer's `data` may be a text or a number of zero bytes.
+// Makes a .tflite file of JSON with the field names of formats/tflite/tflite.fbs. For brevity `version` defaults to 3,
+// and a buffer's `data` may be a text or a number of zero bytes.
 #include <cstdint>
 #include <string>
 #include <vector>

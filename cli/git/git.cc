@@ -1,0 +1,79 @@
+#include "cli/git/git.h"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <memory>
+#include <string_view>
+#include <system_error>
+
+#include "base/text.h"
+
+namespace modellint {
+namespace {
+
+struct StreamCloser {
+  void operator()(FILE* stream) const { std::fclose(stream); }
+};
+using CaptureFile = std::unique_ptr<FILE, StreamCloser>;
+
+std::string CapturedText(FILE* stream) {
+  std::rewind(stream);
+  std::string text;
+  std::array<char, 65536> buffer{};
+  while (const size_t count = std::fread(buffer.data(), 1, buffer.size(), stream)) text.append(buffer.data(), count);
+  return text;
+}
+
+Error CannotRunGit(int code) { return Fail("cannot run git: {}", ToLower(std::generic_category().message(code))); }
+
+}  // namespace
+
+Result<std::string> RunGit(const std::vector<std::string>& arguments) {
+  // Files rather than pipes, so that neither stream can fill up while the other is read.
+  const CaptureFile output(std::tmpfile());
+  const CaptureFile errors(std::tmpfile());
+  if (!output || !errors) return CannotRunGit(errno);
+
+  std::vector<std::string> words = {"git"};
+  words.insert(words.end(), arguments.begin(), arguments.end());
+  std::vector<char*> argv;
+  argv.reserve(words.size() + 1);
+  for (std::string& word : words) argv.push_back(word.data());
+  argv.push_back(nullptr);
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, fileno(output.get()), STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, fileno(errors.get()), STDERR_FILENO);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  pid_t child = 0;
+  const int code = posix_spawnp(&child, "git", &actions, nullptr, argv.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  if (code != 0) return CannotRunGit(code);
+
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0) {
+    if (errno != EINTR) return CannotRunGit(errno);
+  }
+  if (status == 0) return CapturedText(output.get());
+  const std::string message = CapturedText(errors.get());
+  return Fail("git {} failed: {}", arguments.front(), Trim(Split(message, '\n').front()));
+}
+
+Result<std::vector<std::string>> ListWithGit(const std::vector<std::string>& arguments) {
+  const auto output = RunGit(arguments);
+  if (!output) return output.error();
+  std::vector<std::string> paths;
+  for (const std::string_view path : Split(*output, '\0')) {
+    if (!path.empty()) paths.emplace_back(path);
+  }
+  return paths;
+}
+
+}  // namespace modellint

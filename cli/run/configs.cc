@@ -1,0 +1,77 @@
+#include "cli/run/configs.h"
+
+#include <algorithm>
+#include <span>
+
+#include "base/path.h"
+#include "formats/tensorflow/checkpoint/checkpoint_names.h"
+#include "rules/catalog.h"
+#include "rules/custom/custom_rule.h"
+
+namespace modellint {
+namespace {
+
+Status CheckRuleNames(std::string_view option, const std::vector<std::string>& names, const RuleList& rules) {
+  for (const std::string& name : names) {
+    if (std::ranges::none_of(rules, [&](const Rule* rule) { return rule->GoesBy(name); })) {
+      return Fail("{}: {}", option, UnknownRuleMessage(name, rules));
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+RuleBook ProgramRuleBook() { return {Catalog(), CompileCustomRule}; }
+
+Status ChooseConfig(const Arguments& arguments, ConfigFinder& finder) {
+  if (!arguments.config.empty()) return finder.UseFile(arguments.config);
+  if (arguments.no_config) finder.UseDefaults();
+  return {};
+}
+
+Result<CommandLineSettings> CommandLineSettings::From(const Arguments& arguments,
+                                                      const std::vector<const Config*>& configs) {
+  RuleList rules = Catalog();
+  for (const Config* config : configs) {
+    for (const auto& rule : config->custom_rules) rules.push_back(rule.get());
+  }
+  if (const Status known = CheckRuleNames("--select", arguments.select, rules); !known) return known.error();
+  if (const Status known = CheckRuleNames("--ignore", arguments.ignore, rules); !known) return known.error();
+
+  CommandLineSettings settings(arguments);
+  if (!arguments.tensorflow.empty()) {
+    const Result<const OpRegistry*> release = ReleaseNamed(arguments.tensorflow);
+    if (!release) return Fail("--tensorflow: {}", release.error().message);
+    settings.target_ = *release;
+  }
+  if (!arguments.checkpoint.empty()) {
+    const Result<Discovery> found = Discover(std::span(&arguments.checkpoint, 1));
+    if (!found) return Fail("--checkpoint: {}", found.error().message);
+    settings.restore_ = Restore{CheckpointPrefixOf(DisplayPath(arguments.checkpoint))};
+  }
+  return settings;
+}
+
+bool CommandLineSettings::Admits(std::string_view rule_id) const {
+  const auto names_it = [rule = Rule{.id = rule_id}](const std::string& name) { return rule.GoesBy(name); };
+  return (arguments_->select.empty() || std::ranges::any_of(arguments_->select, names_it)) &&
+         std::ranges::none_of(arguments_->ignore, names_it);
+}
+
+Settings CommandLineSettings::Over(Settings settings) const {
+  for (RuleSetting& setting : settings.rules) {
+    if (!Admits(setting.rule->id)) {
+      setting.severity = Severity::kOff;
+    } else if (!arguments_->select.empty() && setting.severity == Severity::kOff) {
+      setting.severity = setting.rule->severity;
+    }
+  }
+  settings.fail_on = arguments_->fail_on.value_or(settings.fail_on);
+  settings.model.read_weights = !arguments_->no_weights;
+  if (target_ != nullptr) settings.model.target = target_;
+  if (restore_) settings.model.restores = {*restore_};
+  return settings;
+}
+
+}  // namespace modellint

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/result.h"
+#include "cli/run/run.h"
+#include "cli/run/run_plan.h"
+#include "engine/diagnostic.h"
+
+namespace modellint {
+
+// What is to be reported about one model, or about one config file.
+struct Examined {
+  std::string path{};
+  std::optional<ModelKind> kind{};  // Nothing for a config file, and for files that are no model.
+  const Config* config = nullptr;
+  Severity fail_on = Severity::kError;
+  std::vector<Diagnostic> diagnostics{};
+  int suppressed = 0;
+  std::vector<bool> rules_run{};  // In the order of the config's rules.
+  std::vector<const Waiver*> waivers_used{};
+  std::optional<Error> error{};  // It ends the run.
+};
+
+// Loads the model, runs its rules, and applies the waivers and the baseline. Safe to call from several threads.
+Examined ExamineModel(const RunPlan& plan, const PlannedModel& model, const ModelLoader& load);
+
+// The findings of the `config` family, for each config file of the run.
+std::vector<Examined> ExamineConfigs(const RunPlan& plan, const std::vector<Examined>& models);
+
+}  // namespace modellint

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/result.h"
+#include "cli/arguments.h"
+#include "cli/run/configs.h"
+#include "cli/run/run.h"
+#include "config/finder.h"
+#include "engine/baseline.h"
+
+namespace modellint {
+
+struct PlannedModel {
+  const ModelSource* source;
+  const Config* config;
+  GlobTarget location;
+};
+
+// All that is settled before the first model is read, so that a mistake in it ends the run at once.
+class RunPlan {
+ public:
+  // The arguments and the targets must outlive the plan.
+  static Result<std::unique_ptr<RunPlan>> Make(const Arguments& arguments, RunKind kind, const Discovery& targets);
+
+  RunKind kind() const { return kind_; }
+  // Without the excluded ones.
+  const std::vector<PlannedModel>& models() const { return models_; }
+  bool excludes_some() const { return excludes_some_; }
+  const std::vector<const Config*>& configs() const { return configs_; }
+  const CommandLineSettings& command_line() const { return *command_line_; }
+  // Those in which every model is checked. Absolute.
+  const std::vector<std::string>& covered_folders() const { return covered_folders_; }
+  // Whether the folder of this file is in one of them.
+  bool CoversFolderOf(const std::string& file) const;
+  const std::string& today() const { return today_; }
+
+  // Null if there is none, or one is being written.
+  const Baseline* BaselineOf(const Config& config) const;
+
+ private:
+  RunPlan(const Arguments& arguments, RunKind kind);
+
+  Status FindConfigs(const Discovery& targets);
+  Status ReadBaselines();
+  std::string BaselinePathOf(const Config* config) const;
+
+  const Arguments& arguments_;
+  RunKind kind_;
+  ConfigFinder finder_;
+  std::vector<PlannedModel> models_;
+  bool excludes_some_ = false;
+  std::vector<const Config*> configs_;
+  std::optional<CommandLineSettings> command_line_;
+  std::vector<std::string> covered_folders_;
+  std::map<std::string, Baseline> baselines_;
+  std::string today_;
+};
+
+}  // namespace modellint

@@ -1,0 +1,84 @@
+#include "cli/run/targets.h"
+
+#include <array>
+#include <fstream>
+#include <string_view>
+#include <vector>
+
+#include "base/file.h"
+#include "base/nearest.h"
+#include "base/text.h"
+#include "base/unicode.h"
+#include "cli/git/changes.h"
+#include "model/protobuf/message_types.h"
+#include "model/protobuf/protobuf_compat.h"
+#include "report/shard.h"
+
+namespace modellint {
+namespace {
+
+constexpr uint64_t kMaxPathListBytes = uint64_t{1} << 30U;
+
+// One path on a line, or paths that end in a NUL byte, as `find -print0` and `git ls-files -z` write them.
+Status AddListedPaths(const std::string& list_path, std::vector<std::string>& paths) {
+  auto list = ReadInput(list_path, kMaxPathListBytes);
+  if (!list) return Fail("cannot read the list '{}': {}", list_path, list.error().message);
+  const char separator = list->find('\0') == std::string::npos ? '\n' : '\0';
+  if (separator == '\n') NormalizeText(*list);
+  for (const std::string_view path : Split(*list, separator)) {
+    if (!path.empty()) paths.emplace_back(path);
+  }
+  return {};
+}
+
+Result<DiscoveryOptions> DiscoveryOptionsFor(const Arguments& arguments) {
+  if (arguments.type.empty()) return DiscoveryOptions{};
+  if (const auto* type = FindMessageType(arguments.type)) return DiscoveryOptions{.type = type};
+  const bool has_package = Contains(arguments.type, ".");
+  const auto name_of = [&](const auto* type) { return has_package ? View(type->full_name()) : View(type->name()); };
+  return Fail("--type: there is no message '{}'{}", arguments.type,
+              DidYouMean(arguments.type, AllMessageTypes(), name_of));
+}
+
+void KeepShard(const Shard& shard, Discovery& discovery) {
+  std::erase_if(discovery.models, [&](const ModelSource& model) { return !shard.Holds(model.path); });
+  if (shard.number != 1) discovery.skipped = 0;  // Every shard sees them, and a merged report counts them once.
+}
+
+}  // namespace
+
+Result<std::string> ReadInput(const std::string& path, uint64_t max_bytes) {
+  if (path == kStandardInput || TypeOf(path) != EntryType::kOther) return ReadFile(path, max_bytes);
+  std::ifstream stream(path, std::ios::binary);
+  if (!stream) return Fail("it cannot be opened");
+  std::string text;
+  std::array<char, 65536> buffer{};
+  while (stream.read(buffer.data(), buffer.size()).gcount() > 0) {
+    text.append(buffer.data(), static_cast<size_t>(stream.gcount()));
+    if (text.size() > max_bytes) return Fail("it is larger than the limit of {}", HumanBytes(max_bytes));
+  }
+  return text;
+}
+
+Result<Discovery> SelectTargets(const Arguments& arguments) {
+  const auto options = DiscoveryOptionsFor(arguments);
+  if (!options) return options.error();
+
+  std::vector<std::string> paths = arguments.operands;
+  if (!arguments.files_from.empty()) {
+    if (const Status added = AddListedPaths(arguments.files_from, paths); !added) return added.error();
+  } else if (paths.empty() && !arguments.changed) {
+    paths = {"."};
+  }
+
+  auto discovery = arguments.changed ? DiscoverAffected(paths, arguments, *options) : Discover(paths, *options);
+  if (const auto shard = Shard::Parse(arguments.shard); shard && discovery) {
+    if (discovery->models.empty() && !arguments.allow_empty) {
+      return Fail("found no model in any shard; pass --allow-empty if that is fine");
+    }
+    KeepShard(*shard, *discovery);
+  }
+  return discovery;
+}
+
+}  // namespace modellint

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+
+#include "base/result.h"
+#include "formats/tflite/tflite_model.h"
+#include "model/model.h"
+
+namespace modellint {
+
+// Loads the files that converter flags are tied to, each once, and owns them. An error is a predicate: "does not
+// exist".
+class LinkedFiles {
+ public:
+  // A file that holds a graph, or a SavedModel's folder.
+  Result<const Model*> Source(const std::string& path);
+  Result<const TfliteModel*> Converted(const std::string& path);
+
+ private:
+  std::map<std::string, Result<std::unique_ptr<Model>>, std::less<>> sources_;
+  std::map<std::string, TfliteReading, std::less<>> converted_;
+};
+
+// The folder's saved_model.pb or saved_model.pbtxt; empty if it has neither.
+std::string SavedModelFileIn(const std::string& folder);
+
+}  // namespace modellint

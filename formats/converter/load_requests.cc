@@ -1,0 +1,212 @@
+#include "formats/converter/load_requests.h"
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "base/file.h"
+#include "base/nearest.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "formats/converter/command_readers.h"
+#include "formats/converter/converter_line.h"
+#include "formats/tensorflow/graph/program.h"
+#include "formats/tensorflow/graph/signatures.h"
+
+namespace modellint {
+namespace {
+
+std::string_view ModelFlagOf(const ConverterLine& line) {
+  for (const std::string_view name : {"input_file", "graph_def_file", "saved_model_dir", "keras_model_file"}) {
+    if (line.Has(name)) return name;
+  }
+  return "";
+}
+
+std::optional<std::string> PathInFlag(const ConverterLine& line, std::string_view flag) {
+  const ShellWord* value = line.Value(flag);
+  return value != nullptr ? line.command().Resolve(*value) : std::nullopt;
+}
+
+ImportPath ImportPathOf(const ConverterLine& line) {
+  const std::string_view flag = ModelFlagOf(line);
+  if (flag == "saved_model_dir") return line.dialect() == Dialect::kV2 ? ImportPath::kSavedModel : ImportPath::kGraph;
+  if (flag == "input_file") {
+    const ShellWord* format = line.Value("input_format");
+    const bool reads_graph =
+        !line.Has("input_format") || (format != nullptr && format->text() == "TENSORFLOW_GRAPHDEF");
+    return reads_graph ? ImportPath::kGraph : ImportPath::kOther;
+  }
+  return flag == "graph_def_file" ? ImportPath::kGraph : ImportPath::kOther;
+}
+
+// Among several commands, a conversion of the config is for those that do not name other files.
+bool MayDescribe(const Conversion& conversion, const ConverterLine& line) {
+  const auto agrees = [&](const std::string& configured, std::string_view flag) {
+    return configured.empty() || PathInFlag(line, flag).value_or(configured) == configured;
+  };
+  return agrees(conversion.model, ModelFlagOf(line)) && agrees(conversion.output, "output_file");
+}
+
+// False where the tags are in a variable, or where unknown arguments must hold them.
+bool KnowsMetaGraph(const ConverterLine& line, const Model& saved_model) {
+  if (line.Has("saved_model_tag_set")) return line.Value("saved_model_tag_set") != nullptr;
+  const auto has_default_tags = [](const Program& program) {
+    return TagsOf(*program.meta_graph()) == std::vector<std::string_view>{"serve"};
+  };
+  return !line.incomplete() || std::ranges::all_of(Program::AllIn(saved_model), has_default_tags);
+}
+
+Fault MissingSavedModel(const ConverterRequest& request, const std::string& folder) {
+  const std::string& written = request.flags().saved_model_dir();
+  std::vector<std::string> neighbours;
+  if (const auto entries = ListFolder(FolderOf(folder)); entries && !Exists(folder)) {
+    for (const FolderEntry& entry : *entries) {
+      if (entry.type == EntryType::kFolder) neighbours.push_back(entry.name);
+    }
+  }
+  return {request.Where(request.flags(), "saved_model_dir"), written,
+          fmt::format("saved_model_dir '{}' {}{}", written,
+                      Exists(folder) ? "holds no saved_model.pb or saved_model.pbtxt" : "does not exist",
+                      DidYouMean(NameOf(folder), neighbours)),
+          "name the SavedModel's folder; a relative path starts at the folder of this file"};
+}
+
+template <typename T>
+void AddLinkOnce(std::vector<const T*>& links, const T* link) {
+  if (std::ranges::find(links, link) == links.end()) links.push_back(link);
+}
+
+}  // namespace
+
+ConverterRequests::ConverterRequests(const Model& model) {
+  if (model.As<tflite::ModelFlags>() != nullptr || model.As<tflite::ArraysExtraInfo>() != nullptr) AddMessage(model);
+  if (model.kind() == ModelKind::kConverterCommand && !model.file_fault()) AddCommands(model);
+  for (ConverterRequest& request : requests_) request.arrays = ListArrays(request);
+}
+
+void ConverterRequests::AddMessage(const Model& model) {
+  ConverterRequest& request = requests_.emplace_back(*model.document());
+  const bool bound = Bind(request, model.options().conversions, request.path != ImportPath::kHlo);
+  const std::string& written = request.flags().saved_model_dir();
+  if (bound || !request.reads_saved_model || Contains(written, "://")) return;
+  const std::string folder = DisplayPath(JoinPath(FolderOf(model.source().file), written));
+  if (!SavedModelFileIn(folder).empty()) {
+    BindSource(request, folder, request.Where(request.flags(), "saved_model_dir"), request.unreadable_sources);
+  } else if (!written.starts_with('/') || Exists(folder)) {
+    // An absolute path that is not there may be on another machine.
+    request.no_saved_model = MissingSavedModel(request, folder);
+  }
+}
+
+void ConverterRequests::AddCommands(const Model& model) {
+  const std::string& file = model.source().file;
+  Result<std::vector<ConverterCommand>> commands = ReadConverterCommands(file);
+  if (!commands) {
+    file_fault_ = Unreadable(file, commands.error());
+    return;
+  }
+  const std::vector<Conversion>& configured = model.options().conversions;
+  std::vector<bool> used(configured.size());
+  for (ConverterCommand& command : *commands) {
+    std::vector<Conversion> conversions;
+    for (size_t i = 0; i < configured.size(); ++i) {
+      if (commands->size() > 1 && !MayDescribe(configured[i], ConverterLine(command))) continue;
+      conversions.push_back(configured[i]);
+      used[i] = true;
+    }
+    AddCommand(command, conversions);
+    const ConverterRequest& request = requests_.back();
+    const bool faulty = !request.invalid_arguments.empty() || !request.ignored_arguments.empty() ||
+                        (request.dialect() == Dialect::kToco && request.flags().output_arrays().empty());
+    if (faulty && !command.incomplete && IsIncludedFlagfile(file)) {
+      requests_.pop_back();
+      command.incomplete = true;
+      AddCommand(command, conversions);
+    }
+  }
+  for (size_t i = 0; i < configured.size() && !requests_.empty(); ++i) {
+    if (used[i]) continue;
+    const std::string& named = configured[i].output.empty() ? configured[i].model : configured[i].output;
+    requests_.front().unreadable_bindings.push_back(
+        {InFile(file), named,
+         fmt::format("the config ties this script to '{}', but each of its commands names other files", named)});
+  }
+}
+
+void ConverterRequests::AddCommand(const ConverterCommand& command, std::span<const Conversion> conversions) {
+  ConverterLine line(command);
+  ConverterRequest& request = requests_.emplace_back(line.dialect(), command.place);
+  if (line.dialect() != Dialect::kToco) CheckPythonUsage(line);
+  const std::string_view model_flag = ModelFlagOf(line);
+  request.path = ImportPathOf(line);
+  request.knows_model = !model_flag.empty();
+  request.reads_saved_model = model_flag == "saved_model_dir";
+  if (model_flag.empty() && line.dialect() == Dialect::kV1 && !conversions.empty()) request.path = ImportPath::kGraph;
+
+  const std::optional<std::string> own = PathInFlag(line, model_flag);
+  const bool reads_tensorflow = request.path != ImportPath::kOther;
+  // A model that is not there, or that the script writes first, may only exist when the script runs.
+  if (!Bind(request, conversions, reads_tensorflow) && reads_tensorflow && own && Exists(*own) &&
+      std::ranges::find(command.remade, *own) == command.remade.end()) {
+    BindSource(request, *own, line.Value(model_flag)->place(), request.unreadable_sources);
+  }
+  if (line.dialect() == Dialect::kToco) {
+    ReadTocoFlags(line, request);
+  } else {
+    ReadPythonFlags(line, request);
+  }
+  if (request.reads_saved_model) {
+    std::erase_if(request.sources, [&](const Model* source) { return !KnowsMetaGraph(line, *source); });
+  }
+  line.ReportUnread();
+  request.invalid_arguments = std::move(line.invalid);
+  request.ignored_arguments = std::move(line.ignored);
+}
+
+bool ConverterRequests::Bind(ConverterRequest& request, std::span<const Conversion> conversions,
+                             bool reads_tensorflow) {
+  bool names_source = false;
+  for (const Conversion& conversion : conversions) {
+    names_source |= !conversion.model.empty();
+    if (!conversion.model.empty() && (reads_tensorflow || !Exists(conversion.model))) {
+      BindSource(request, conversion.model, request.Where(request.flags()), request.unreadable_bindings);
+    }
+    if (conversion.output.empty()) continue;
+    if (const Result<const TfliteModel*> converted = files_.Converted(conversion.output)) {
+      AddLinkOnce(request.converted, *converted);
+    } else {
+      request.unreadable_bindings.push_back({request.Where(request.flags()), conversion.output,
+                                             fmt::format("the flags cannot be compared with their output: '{}' {}",
+                                                         conversion.output, converted.error().message)});
+    }
+  }
+  return names_source;
+}
+
+void ConverterRequests::BindSource(ConverterRequest& request, const std::string& path, const Place& place,
+                                   std::vector<Fault>& faults) {
+  Result<const Model*> source = files_.Source(path);
+  if (source && request.reads_saved_model && (*source)->As<tensorflow::SavedModel>() == nullptr)
+    source = Fail("is no SavedModel");
+  if (source) {
+    AddLinkOnce(request.sources, *source);
+    return;
+  }
+  faults.push_back(
+      {place, path,
+       fmt::format("the flags cannot be compared with their model: '{}' {}", path, source.error().message)});
+}
+
+const std::deque<ConverterRequest>& ConverterRequest::AllIn(const Model& model) {
+  return model.Derived<ConverterRequests>().all();
+}
+
+std::vector<FileFault> ConverterCommandFileFaults(const Model& model) {
+  const std::optional<FileFault>& fault = model.Derived<ConverterRequests>().file_fault();
+  if (!fault) return {};
+  return {*fault};
+}
+
+}  // namespace modellint

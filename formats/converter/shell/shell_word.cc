@@ -1,0 +1,63 @@
+#include "formats/converter/shell/shell_word.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/text.h"
+
+namespace modellint {
+
+SourceText::SourceText(std::string path, std::string text) : path_(std::move(path)), text_(std::move(text)) {
+  for (uint32_t i = 0; i < text_.size(); ++i) {
+    if (text_[i] == '\n') line_starts_.push_back(i + 1);
+    if ((static_cast<uint8_t>(text_[i]) & 0xC0U) == 0x80U) continuation_bytes_.push_back(i);
+  }
+}
+
+Place SourceText::PlaceAt(size_t offset) const {
+  const auto next_line = std::ranges::upper_bound(line_starts_, offset);
+  const size_t start = *(next_line - 1);
+  const auto uncounted =
+      std::ranges::lower_bound(continuation_bytes_, offset) - std::ranges::lower_bound(continuation_bytes_, start);
+  return InFile(path_, static_cast<int>(next_line - line_starts_.begin()),
+                static_cast<int>(offset - start) - static_cast<int>(uncounted) + 1);
+}
+
+ShellWord::ShellWord(std::shared_ptr<const SourceText> source, size_t start)
+    : source_(std::move(source)), start_(start) {}
+
+ShellWord ShellWord::Verbatim(const std::shared_ptr<const SourceText>& source, size_t start, size_t end) {
+  ShellWord word(source, start);
+  for (size_t i = start; i < end; ++i) word.Append(source->text()[i], i);
+  return word;
+}
+
+void ShellWord::Append(char byte, size_t offset) {
+  text_.push_back(byte);
+  offsets_.push_back(static_cast<uint32_t>(offset));
+}
+
+ShellWord ShellWord::Part(size_t position, size_t count) const {
+  if (position >= text_.size()) return {source_, offsets_.empty() ? start_ : size_t{offsets_.back()} + 1};
+  ShellWord part(source_, offsets_[position]);
+  const size_t end = position + std::min(count, text_.size() - position);
+  for (size_t i = position; i < end; ++i) part.Append(text_[i], offsets_[i]);
+  return part;
+}
+
+ShellWord ShellWord::Trimmed() const {
+  const std::string_view trimmed = Trim(text_);
+  return Part(trimmed.empty() ? 0 : static_cast<size_t>(trimmed.data() - text_.data()), trimmed.size());
+}
+
+std::vector<ShellWord> ShellWord::SplitAt(char separator) const {
+  std::vector<ShellWord> parts;
+  size_t position = 0;
+  for (const std::string_view part : Split(text_, separator)) {
+    parts.push_back(Part(position, part.size()));
+    position += part.size() + 1;
+  }
+  return parts;
+}
+
+}  // namespace modellint

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/place.h"
+
+namespace modellint {
+
+// The normalized text of a script or flagfile, of less than 4 GiB.
+class SourceText {
+ public:
+  SourceText(std::string path, std::string text);
+
+  const std::string& path() const { return path_; }
+  const std::string& text() const { return text_; }
+  Place PlaceAt(size_t offset) const;
+
+ private:
+  std::string path_;
+  std::string text_;
+  std::vector<uint32_t> line_starts_{0};
+  std::vector<uint32_t> continuation_bytes_;  // Of UTF-8: they take no column.
+};
+
+// One argument as a program receives it, or a part of one. It knows where each of its bytes was written.
+class ShellWord {
+ public:
+  // Stands for what only a running shell knows, such as `$NAME`. No real argument can hold this byte.
+  static constexpr char kUnknownPart = '\0';
+
+  ShellWord() = default;
+  // Empty, at `start`.
+  ShellWord(std::shared_ptr<const SourceText> source, size_t start);
+  // The bytes from `start` to `end`, as they stand.
+  static ShellWord Verbatim(const std::shared_ptr<const SourceText>& source, size_t start, size_t end);
+
+  void Append(char byte, size_t offset);
+
+  const std::string& text() const { return text_; }
+  bool empty() const { return text_.empty(); }
+  bool known() const { return text_.find(kUnknownPart) == std::string::npos; }
+  // Only for a word that was made from a source.
+  const std::string& file() const { return source_->path(); }
+  Place place() const { return source_->PlaceAt(start_); }
+
+  ShellWord Part(size_t position, size_t count = std::string::npos) const;
+  ShellWord Trimmed() const;
+  // Keeps empty parts.
+  std::vector<ShellWord> SplitAt(char separator) const;
+
+ private:
+  std::shared_ptr<const SourceText> source_;
+  size_t start_ = 0;
+  std::string text_;
+  std::vector<uint32_t> offsets_;
+};
+
+}  // namespace modellint

@@ -1,0 +1,231 @@
+#include "formats/tensorflow/checkpoint/tiling.h"
+
+#include <algorithm>
+#include <iterator>
+#include <map>
+#include <numeric>
+#include <tuple>
+
+#include "model/shape.h"
+
+namespace modellint {
+namespace {
+
+using SliceIds = std::vector<size_t>;
+using OverlapPair = std::optional<Tiling::Pair>;
+
+// Slices that differ along one or two axes are swept in n log n. Others are first halved by planes.
+class OverlapSearch {
+ public:
+  explicit OverlapSearch(const Tiling& tiling) : tiling_(tiling) {}
+
+  Result<OverlapPair> Run() {
+    SliceIds all(tiling_.size());
+    std::iota(all.begin(), all.end(), size_t{0});
+    pending_.push_back(std::move(all));
+    while (!pending_.empty() && steps_ <= kMaxOverlapSteps) {
+      SliceIds slices = std::move(pending_.back());
+      pending_.pop_back();
+      if (const OverlapPair pair = Search(slices)) return OverlapPair(std::minmax(pair->first, pair->second));
+    }
+    if (steps_ > kMaxOverlapSteps) return Fail("they are too entangled to compare in {} steps", kMaxOverlapSteps);
+    return OverlapPair();
+  }
+
+ private:
+  struct Plane {
+    size_t axis = 0;
+    int64_t at = 0;
+    size_t larger_side = 0;
+  };
+
+  OverlapPair Search(SliceIds& slices) {
+    constexpr size_t kFewSlices = 8;
+    if (slices.size() < 2) return std::nullopt;
+    const std::vector<size_t> axes = SeparatingAxes(slices);
+    if (axes.empty()) return Tiling::Pair(slices[0], slices[1]);
+    if (axes.size() == 1) return SweepLine(slices, axes[0]);
+    if (axes.size() == 2) return SweepPlane(slices, axes[0], axes[1]);
+    if (slices.size() > kFewSlices && Halve(slices, axes)) return std::nullopt;
+    return ComparePairs(slices, axes);
+  }
+
+  // An axis on which all the slices share a point cannot keep any two apart.
+  std::vector<size_t> SeparatingAxes(const SliceIds& slices) const {
+    std::vector<size_t> axes;
+    for (size_t axis = 0; axis < tiling_.rank(); ++axis) {
+      int64_t start = 0;
+      int64_t end = tiling_.End(slices.front(), axis);
+      for (const size_t slice : slices) {
+        start = std::max(start, tiling_.Start(slice, axis));
+        end = std::min(end, tiling_.End(slice, axis));
+      }
+      if (start >= end) axes.push_back(axis);
+    }
+    return axes;
+  }
+
+  void SortByStart(SliceIds& slices, size_t axis) const {
+    std::ranges::sort(slices, {}, [&](size_t slice) { return std::pair(tiling_.Start(slice, axis), slice); });
+  }
+
+  OverlapPair SweepLine(SliceIds& slices, size_t axis) const {
+    SortByStart(slices, axis);
+    for (size_t i = 1; i < slices.size(); ++i) {
+      if (tiling_.Start(slices[i], axis) < tiling_.End(slices[i - 1], axis)) return {{slices[i - 1], slices[i]}};
+    }
+    return std::nullopt;
+  }
+
+  // Until an overlap is found, the slices that cross the sweep line are disjoint along it: a new one can only meet its
+  // two neighbours.
+  OverlapPair SweepPlane(const SliceIds& slices, size_t along, size_t across) const {
+    std::vector<std::tuple<int64_t, bool, size_t>> events;  // At one position, ends come before starts.
+    events.reserve(2 * slices.size());
+    for (const size_t slice : slices) {
+      events.emplace_back(tiling_.Start(slice, along), true, slice);
+      events.emplace_back(tiling_.End(slice, along), false, slice);
+    }
+    std::ranges::sort(events);
+    std::map<int64_t, size_t> crossing;
+    for (const auto& [position, starts, slice] : events) {
+      const int64_t start = tiling_.Start(slice, across);
+      const auto next = crossing.lower_bound(start);
+      if (!starts) {
+        crossing.erase(next);
+        continue;
+      }
+      if (next != crossing.end() && next->first < tiling_.End(slice, across)) return {{next->second, slice}};
+      if (next != crossing.begin() && tiling_.End(std::prev(next)->second, across) > start) {
+        return {{std::prev(next)->second, slice}};
+      }
+      crossing.emplace_hint(next, start, slice);
+    }
+    return std::nullopt;
+  }
+
+  Plane BestPlane(const SliceIds& slices, size_t axis) const {
+    std::vector<int64_t> starts;
+    std::vector<int64_t> ends;
+    for (const size_t slice : slices) {
+      starts.push_back(tiling_.Start(slice, axis));
+      ends.push_back(tiling_.End(slice, axis));
+    }
+    std::ranges::sort(starts);
+    std::ranges::sort(ends);
+    Plane best{.larger_side = slices.size()};
+    size_t ended = 0;
+    for (size_t before = 1; before < starts.size(); ++before) {
+      if (starts[before] == starts[before - 1]) continue;
+      while (ends[ended] <= starts[before]) ++ended;
+      const size_t larger_side = std::max(before, slices.size() - ended);
+      if (larger_side < best.larger_side) best = {axis, starts[before], larger_side};
+    }
+    return best;
+  }
+
+  // Queues the two sides of the most even plane, if there is a useful one. A slice that it cuts goes to both.
+  bool Halve(const SliceIds& slices, const std::vector<size_t>& axes) {
+    Plane best{.larger_side = slices.size()};
+    for (const size_t axis : axes) {
+      steps_ += static_cast<int64_t>(slices.size());
+      if (const Plane plane = BestPlane(slices, axis); plane.larger_side < best.larger_side) best = plane;
+      if (3 * best.larger_side <= 2 * slices.size()) break;
+    }
+    if (8 * best.larger_side > 7 * slices.size()) return false;
+    SliceIds low;
+    SliceIds high;
+    for (const size_t slice : slices) {
+      if (tiling_.Start(slice, best.axis) < best.at) low.push_back(slice);
+      if (tiling_.End(slice, best.axis) > best.at) high.push_back(slice);
+    }
+    pending_.push_back(std::move(high));
+    pending_.push_back(std::move(low));
+    return true;
+  }
+
+  OverlapPair ComparePairs(const SliceIds& slices, const std::vector<size_t>& axes) {
+    for (size_t i = 1; i < slices.size() && steps_ <= kMaxOverlapSteps; ++i) {
+      for (const size_t other : std::span(slices).first(i)) {
+        const auto meet = [&](size_t axis) {
+          ++steps_;
+          return tiling_.Start(slices[i], axis) < tiling_.End(other, axis) &&
+                 tiling_.Start(other, axis) < tiling_.End(slices[i], axis);
+        };
+        if (std::ranges::all_of(axes, meet)) return {{other, slices[i]}};
+      }
+    }
+    return std::nullopt;
+  }
+
+  const Tiling& tiling_;
+  std::vector<SliceIds> pending_;
+  int64_t steps_ = 0;
+};
+
+}  // namespace
+
+void Tiling::Add(std::span<const Extent> extents) {
+  for (size_t axis = 0; axis < rank(); ++axis) {
+    extents_.push_back({extents[axis].start, extents[axis].LengthIn(full_dims_[axis])});
+  }
+  ++size_;
+}
+
+Result<std::optional<Tiling::Pair>> Tiling::FindOverlap() const {
+  if (ElementCount(full_dims_) == 0) return OverlapPair();
+  return OverlapSearch(*this).Run();
+}
+
+std::vector<Extent> Tiling::Intersection(Pair pair) const {
+  std::vector<Extent> shared;
+  for (size_t axis = 0; axis < rank(); ++axis) {
+    const int64_t start = std::max(Start(pair.first, axis), Start(pair.second, axis));
+    shared.push_back({start, std::min(End(pair.first, axis), End(pair.second, axis)) - start});
+  }
+  return shared;
+}
+
+int64_t Tiling::Volume(size_t slice, size_t first_axis) const {
+  int64_t volume = 1;
+  for (size_t axis = first_axis; axis < rank(); ++axis) volume *= Length(slice, axis);
+  return volume;
+}
+
+int64_t Tiling::CoveredElements() const {
+  if (ElementCount(full_dims_) == 0) return 0;
+  int64_t covered = 0;
+  for (size_t slice = 0; slice < size_; ++slice) covered += Volume(slice, 0);
+  return covered;
+}
+
+// The first range of the axis, between two edges of slices, in which they do not fill the cross-section.
+Extent Tiling::FirstThinRange(std::span<const size_t> slices, size_t axis) const {
+  std::map<int64_t, int64_t> changes = {{0, 0}, {full_dims_[axis], 0}};
+  for (const size_t slice : slices) {
+    changes[Start(slice, axis)] += Volume(slice, axis + 1);
+    changes[End(slice, axis)] -= Volume(slice, axis + 1);
+  }
+  const int64_t section = ElementCount(full_dims_.subspan(axis + 1)).value_or(0);
+  int64_t covered = 0;
+  for (auto edge = changes.begin(); std::next(edge) != changes.end(); ++edge) {
+    covered += edge->second;
+    if (covered < section) return {edge->first, std::next(edge)->first - edge->first};
+  }
+  return {};
+}
+
+std::optional<std::vector<Extent>> Tiling::FindGap() const {
+  if (CoveredElements() == ElementCount(full_dims_)) return std::nullopt;
+  SliceIds slices(size_);
+  std::iota(slices.begin(), slices.end(), size_t{0});
+  std::vector<Extent> gap;
+  for (size_t axis = 0; axis < rank(); ++axis) {
+    gap.push_back(FirstThinRange(slices, axis));
+    const int64_t at = gap.back().start;
+    std::erase_if(slices, [&](size_t slice) { return at < Start(slice, axis) || at >= End(slice, axis); });
+  }
+  return gap;
+}
+
+}  // namespace modellint

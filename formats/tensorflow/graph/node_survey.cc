@@ -1,0 +1,107 @@
+#include "formats/tensorflow/graph/node_survey.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "formats/tensorflow/graph/attr_check.h"
+#include "formats/tensorflow/graph/graph.h"
+#include "formats/tensorflow/graph/per_program.h"
+#include "formats/tensorflow/graph/ports.h"
+#include "formats/tensorflow/graph/program.h"
+
+namespace modellint {
+namespace {
+
+void NoteNodeOnce(NodeSurvey::Nodes& nodes, const Node& node) {
+  if (nodes.empty() || nodes.back() != &node) nodes.push_back(&node);
+}
+
+using GroupPositions = std::unordered_map<std::string_view, size_t>;
+
+void AddNodeToGroup(std::vector<NodeSurvey::Nodes>& groups, GroupPositions& positions, std::string_view key,
+                    const Node& node) {
+  const auto [position, is_new] = positions.try_emplace(key, groups.size());
+  if (is_new) groups.emplace_back();
+  groups[position->second].push_back(&node);
+}
+
+// TensorFlow passes over a value of another kind.
+bool HasTooFewShapes(const Node& node, const tensorflow::AttrValue& value) {
+  return value.list().shape_size() < node.output_ports().size() &&
+         (KindOfAttr(value) == "list(shape)" || value.list().ByteSizeLong() == 0) &&
+         (value.has_list() || value.value_case() == tensorflow::AttrValue::VALUE_NOT_SET);
+}
+
+bool StartsNodeName(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '.';
+}
+
+bool LacksRequiredAttr(const Node& node) {
+  return std::ranges::any_of(node.op_def()->attr(), [&](const tensorflow::OpDef::AttrDef& attr) {
+    return !attr.has_default_value() && Lookup(node.def().attr(), attr.name()) == nullptr;
+  });
+}
+
+}  // namespace
+
+size_t FirstBadCharacterOfNodeName(std::string_view name, bool in_function) {
+  bool at_start = true;
+  for (size_t i = 0; i < name.size(); ++i) {
+    const char c = name[i];
+    const bool allowed = StartsNodeName(c) ||
+                         (at_start ? i == 0 && in_function && c == '_' : c == '_' || c == '/' || c == '-' || c == '>');
+    if (!allowed) return i;
+    at_start = c == '>';
+  }
+  return at_start ? name.size() : std::string_view::npos;
+}
+
+NodeSurvey::NodeSurvey(const Program& program) {
+  GroupPositions ops;
+  GroupPositions devices;
+  for (const Graph& graph : program.graphs()) {
+    for (const Node& node : graph.nodes()) {
+      if (node.callee() != nullptr) callers_.push_back(&node);
+      // A function with an op's name must not hide that op.
+      if (node.callee() == nullptr || node.op_def() == nullptr) AddNodeToGroup(by_op_, ops, node.op(), node);
+      if (!node.def().device().empty()) AddNodeToGroup(by_device_, devices, node.def().device(), node);
+      if (FirstBadCharacterOfNodeName(node.name(), graph.is_function()) != std::string_view::npos) {
+        with_bad_name_.push_back(&node);
+      }
+      SurveyAttrs(node);
+    }
+  }
+}
+
+const NodeSurvey& NodeSurvey::Of(const Program& program) { return DerivedFrom<NodeSurvey>(program); }
+
+void NodeSurvey::SurveyAttrs(const Node& node) {
+  for (const auto& entry : node.def().attr()) {
+    const tensorflow::AttrValue& value = entry.value();
+    if (value.has_func() || value.list().func_size() > 0) NoteNodeOnce(callers_, node);
+    ForEachNestedValue(value, [&](const tensorflow::AttrValue& nested) {
+      if (nested.value_case() == tensorflow::AttrValue::kPlaceholder) NoteNodeOnce(with_placeholders_, node);
+    });
+    // Instantiating a function takes an unset value for a placeholder that it cannot bind.
+    if (value.value_case() == tensorflow::AttrValue::VALUE_NOT_SET) NoteNodeOnce(with_placeholders_, node);
+    if (IsInternalAttr(entry.key())) {
+      SurveyInternalAttr(node, entry.key(), value);
+    } else if (node.op_def() != nullptr) {
+      const tensorflow::OpDef::AttrDef* declared = FindAttrDef(*node.op_def(), entry.key());
+      if (declared == nullptr) NoteNodeOnce(with_undeclared_attrs_, node);
+      if (declared != nullptr && !CheckAttr(*declared, value).ok()) NoteNodeOnce(with_bad_attrs_, node);
+    }
+  }
+  if (node.op_def() != nullptr && LacksRequiredAttr(node)) NoteNodeOnce(with_bad_attrs_, node);
+}
+
+void NodeSurvey::SurveyInternalAttr(const Node& node, std::string_view name, const tensorflow::AttrValue& value) {
+  if (name == "_class") NoteNodeOnce(with_colocation_, node);
+  if (name == "_gradient_op_type") NoteNodeOnce(with_gradient_type_, node);
+  if (name == "_output_shapes" && HasTooFewShapes(node, value)) NoteNodeOnce(with_too_few_shapes_, node);
+}
+
+}  // namespace modellint

@@ -1,0 +1,106 @@
+#include "formats/tensorflow/restore/graph_slices.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+
+#include "formats/tensorflow/checkpoint/slice_group.h"
+#include "formats/tensorflow/restore/variables.h"
+
+namespace modellint {
+namespace {
+
+// A SaveSliceInfoDef, with the variable that holds it unless it is bare.
+struct SliceInfo {
+  const tensorflow::SaveSliceInfoDef* def;
+  const Variable* variable;
+
+  std::string_view name() const {
+    return variable != nullptr && !variable->name().empty() ? variable->name() : std::string_view(def->full_name());
+  }
+};
+
+std::optional<CheckpointFault> SliceListsFault(const SliceInfo& slice) {
+  const tensorflow::SaveSliceInfoDef& def = *slice.def;
+  if (def.var_offset_size() == def.full_shape_size() && def.var_shape_size() == def.full_shape_size()) {
+    return std::nullopt;
+  }
+  return CheckpointFault{
+      CheckpointFault::Kind::kSliceRank,
+      {At(def).Field(def.var_offset_size() != def.full_shape_size() ? "var_offset" : "var_shape"),
+       std::string(slice.name()),
+       fmt::format("slice '{}' has lists of different lengths: {} in full_shape, {} in var_offset and {} in var_shape",
+                   slice.name(), def.full_shape_size(), def.var_offset_size(), def.var_shape_size())}};
+}
+
+// `complete` is whether these are all the slices that there are.
+std::optional<CheckpointFault> FirstFaultOfSlices(std::span<const SliceInfo> slices, bool complete) {
+  std::vector<Extent> extents;
+  for (const SliceInfo& slice : slices) {
+    if (auto fault = SliceListsFault(slice)) return fault;
+    for (int axis = 0; axis < slice.def->full_shape_size(); ++axis) {
+      extents.push_back({slice.def->var_offset(axis), slice.def->var_shape(axis)});
+    }
+  }
+  SliceGroup group{.name = slices.front().def->full_name(), .complete = complete, .allows_whole_extents = false};
+  group.parts.reserve(slices.size());
+  std::span<const Extent> rest = extents;
+  for (const SliceInfo& slice : slices) {
+    const auto rank = static_cast<size_t>(slice.def->full_shape_size());
+    group.parts.push_back({.name = slice.name(),
+                           .message = slice.def,
+                           .full_dims = {slice.def->full_shape().data(), rank},
+                           .extents = rest.first(rank),
+                           .dtype = slice.variable != nullptr ? slice.variable->dtype() : tensorflow::DT_INVALID,
+                           .shape = slice.variable != nullptr ? slice.variable->shape() : Shape()});
+    rest = rest.subspan(rank);
+  }
+  return FirstFaultOf(group);
+}
+
+void AddSliceFault(std::span<const SliceInfo> slices, bool complete, GraphSlices& out) {
+  const std::string& name = slices.front().def->full_name();
+  if (auto fault = FirstFaultOfSlices(slices, complete)) {
+    out.faults.push_back(std::move(*fault));
+    out.faulty_names.insert(name);
+  }
+}
+
+void AddProgramSliceFaults(const Program& program, GraphSlices& out) {
+  std::map<std::string_view, std::vector<SliceInfo>> groups;
+  std::vector<SliceInfo> second_copies;
+  bool complete = UnparseableVariablesOf(program).empty();
+  for (const Variable& variable : Variable::AllIn(program)) {
+    if (variable.def == nullptr || !variable.def->has_save_slice_info_def()) continue;
+    const SliceInfo slice{&variable.def->save_slice_info_def(), &variable};
+    if (slice.def->full_name().empty()) {
+      complete = false;
+    } else if (variable.conflicts_with != nullptr) {
+      second_copies.push_back(slice);
+    } else {
+      groups[slice.def->full_name()].push_back(slice);
+    }
+  }
+  for (const auto& [name, slices] : groups) AddSliceFault(slices, complete, out);
+  // A second description of one variable is no further slice.
+  for (const SliceInfo& slice : second_copies) {
+    if (!out.faulty_names.contains(slice.def->full_name())) AddSliceFault({&slice, 1}, false, out);
+  }
+}
+
+}  // namespace
+
+GraphSlices::GraphSlices(const Model& model) {
+  for (const Program& program : Program::AllIn(model)) AddProgramSliceFaults(program, *this);
+  SliceInfo bare{model.As<tensorflow::SaveSliceInfoDef>(), nullptr};
+  if (const auto* def = model.As<tensorflow::VariableDef>(); def != nullptr && def->has_save_slice_info_def()) {
+    bare = {&def->save_slice_info_def(), Variable::AllIn(model).front()};
+  }
+  if (bare.def != nullptr) AddSliceFault({&bare, 1}, false, *this);
+}
+
+}  // namespace modellint

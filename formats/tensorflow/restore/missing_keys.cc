@@ -1,0 +1,108 @@
+#include "formats/tensorflow/restore/missing_keys.h"
+
+#include <algorithm>
+#include <functional>
+#include <set>
+#include <span>
+
+#include "base/nearest.h"
+
+namespace modellint {
+namespace {
+
+// Each guess takes a pass over the checkpoint, so only the first missing keys get one of their own.
+constexpr size_t kKeysGuessedFor = 20;
+
+// The length of the longest run of whole path parts that both names end with.
+size_t SharedTailLength(std::string_view left, std::string_view right) {
+  size_t shared = 0;
+  for (size_t length = 1; length <= std::min(left.size(), right.size()); ++length) {
+    if (left[left.size() - length] != right[right.size() - length]) break;
+    const auto starts_part = [&](std::string_view name) {
+      return length == name.size() || name[name.size() - length - 1] == '/';
+    };
+    if (starts_part(left) && starts_part(right)) shared = length;
+  }
+  return shared;
+}
+
+// All object-based keys end alike, which says nothing.
+std::string_view WithoutAttribute(std::string_view key) { return key.substr(0, key.find("/.ATTRIBUTES/")); }
+
+}  // namespace
+
+void MissingKeys::Guess() {
+  if (missing_.empty()) return;
+  for (const StoredTensor& tensor : source_.checkpoint.tensors()) {
+    if (!read_.contains(&tensor) && tensor.name != kObjectGraphKey) unread_.push_back(&tensor);
+  }
+  std::set<std::pair<std::string, std::string>> tried;
+  for (const Missing& missing : std::span(missing_).first(std::min(missing_.size(), kKeysGuessedFor))) {
+    for (Rename& rename : RenamesFor(missing)) {
+      if (!tried.emplace(rename.from, rename.to).second) continue;
+      for (const Missing& other : missing_) rename.finds += Renamed(other, rename) != nullptr ? 1 : 0;
+      renames_.push_back(std::move(rename));
+    }
+  }
+  std::ranges::stable_sort(renames_, std::greater(), &Rename::finds);
+}
+
+// From the few unread tensors that share the longest tail with the key, those of its shape first.
+std::vector<MissingKeys::Rename> MissingKeys::RenamesFor(const Missing& missing) const {
+  constexpr size_t kMostPerKey = 3;
+  const std::string_view key = WithoutAttribute(missing.key);
+  std::vector<Rename> renames;
+  std::pair<size_t, bool> best = {1, false};
+  for (const StoredTensor* tensor : unread_) {
+    const std::string_view name = WithoutAttribute(tensor->name);
+    const size_t tail = SharedTailLength(key, name);
+    if (tail < best.first) continue;
+    const std::pair<size_t, bool> score = {tail, missing.shape.CompatibleWith(tensor->shape())};
+    if (score > best) renames.clear();
+    best = std::max(best, score);
+    if (score == best && renames.size() < kMostPerKey) {
+      renames.push_back(
+          {std::string(key.substr(0, key.size() - tail)), std::string(name.substr(0, name.size() - tail))});
+    }
+  }
+  return renames;
+}
+
+const StoredTensor* MissingKeys::Renamed(const Missing& missing, const Rename& rename) const {
+  if (!missing.key.starts_with(rename.from)) return nullptr;
+  const StoredTensor* tensor = source_.checkpoint.Find(rename.to + missing.key.substr(rename.from.size()));
+  return read_.contains(tensor) ? nullptr : tensor;
+}
+
+const MissingKeys::Rename* MissingKeys::RenameThatFinds(size_t position) const {
+  const auto found = std::ranges::find_if(
+      renames_, [&](const Rename& rename) { return Renamed(missing_[position], rename) != nullptr; });
+  return found == renames_.end() ? nullptr : &*found;
+}
+
+std::string MissingKeys::Suggestion(size_t position) const {
+  const std::string_view key = WithoutAttribute(missing_[position].key);
+  if (const Rename* rename = RenameThatFinds(position)) {
+    return fmt::format("; did you mean '{}'?", WithoutAttribute(Renamed(missing_[position], *rename)->name));
+  }
+  if (position >= kKeysGuessedFor) return "";
+  NearestName nearest(key);
+  for (const StoredTensor* tensor : unread_) {
+    // A name-based key can differ from an object-based one by just that ending.
+    if (WithoutAttribute(tensor->name) == key) return fmt::format("; it is stored as '{}'", tensor->name);
+    nearest.Consider(WithoutAttribute(tensor->name));
+  }
+  return nearest.best() ? fmt::format("; did you mean '{}'?", *nearest.best()) : "";
+}
+
+std::string MissingKeys::Help(size_t position) const {
+  if (source_.warm_start == nullptr) return "";
+  const Rename* rename = RenameThatFinds(position);
+  if (rename == nullptr) return std::string(kMayDifferHelp);
+  return fmt::format(
+      "renaming the prefix finds {} of the {} missing: map it when you restore, and say so in `restores` with "
+      "`rename: {{'{}': '{}'}}`",
+      rename->finds, missing_.size(), rename->from, rename->to);
+}
+
+}  // namespace modellint

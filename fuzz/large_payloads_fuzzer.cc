@@ -1,0 +1,38 @@
+// The pre-pass must agree with protobuf's parser on whether a graph parses, and on the bytes of each constant.
+#include <cstdlib>
+
+#include "model/protobuf/parse_document.h"
+#include "model/protobuf/protobuf_compat.h"
+#include "proto/graph.pb.h"
+#include "scratch.h"
+
+namespace {
+
+void RequireSameConstants(const tensorflow::GraphDef& whole, const modellint::Document& document) {
+  const auto& slim = *document.As<tensorflow::GraphDef>();
+  if (slim.node_size() != whole.node_size()) std::abort();
+  for (int n = 0; n < whole.node_size(); ++n) {
+    if (slim.node(n).attr_size() != whole.node(n).attr_size()) std::abort();
+    for (int a = 0; a < whole.node(n).attr_size(); ++a) {
+      const modellint::TensorContent content = document.ContentOf(slim.node(n).attr(a).value().tensor());
+      const std::string bytes =
+          content.file != nullptr ? *content.file->Read(content.offset, content.size) : std::string(content.bytes);
+      if (bytes != whole.node(n).attr(a).value().tensor().tensor_content()) std::abort();
+    }
+  }
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  using namespace modellint;
+  SilenceProtobufLog();
+  const FuzzFolder folder;
+  const std::string path = folder.Write("graph.pb", FuzzInput(data, size));
+  const DocumentOrFault document =
+      ParseBinaryDocument(std::move(*File::Open(path)), tensorflow::GraphDef::default_instance());
+  tensorflow::GraphDef whole;
+  if (ParseBinary(FuzzInput(data, size), whole) != static_cast<bool>(document)) std::abort();
+  if (document) RequireSameConstants(whole, **document);
+  return 0;
+}

@@ -1,0 +1,42 @@
+#include "model/protobuf/document.h"
+
+#include <google/protobuf/unknown_field_set.h>
+
+#include "model/protobuf/large_payloads.h"
+#include "model/protobuf/protobuf_compat.h"
+
+namespace modellint {
+namespace {
+
+std::optional<uint64_t> PayloadIndexOf(const tensorflow::TensorProto& tensor) {
+  if (!tensor.tensor_content().empty()) return std::nullopt;
+  const auto& unknown = tensorflow::TensorProto::GetReflection()->GetUnknownFields(tensor);
+  for (int i = unknown.field_count(); i-- > 0;) {
+    const auto& field = unknown.field(i);
+    if (field.number() == kPayloadFieldNumber && field.type() == google::protobuf::UnknownField::TYPE_VARINT) {
+      return field.varint();
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+TensorContent Document::ContentOf(const tensorflow::TensorProto& tensor) const {
+  const std::optional<uint64_t> index = has_payloads() ? PayloadIndexOf(tensor) : std::nullopt;
+  if (index && *index < parts_.payloads.size()) {
+    const FileRange& range = parts_.payloads[*index];
+    return {.size = range.size, .file = &parts_.file, .offset = range.offset};
+  }
+  return {.size = tensor.tensor_content().size(), .bytes = tensor.tensor_content()};
+}
+
+const google::protobuf::Message* Document::ParseEmbedded(const google::protobuf::Message& prototype,
+                                                         std::string_view bytes, Place holder) const {
+  google::protobuf::Message* message = prototype.New(parts_.arena.get());
+  if (!ParseBinary(bytes, *message)) return nullptr;
+  embedded_.push_back({message, std::move(holder)});
+  return message;
+}
+
+}  // namespace modellint

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <google/protobuf/message.h>
+
+#include "base/file.h"
+#include "base/result.h"
+#include "model/protobuf/document.h"
+#include "model/protobuf/wire.h"
+
+// Walks over a binary protobuf file that read field headers and pass over large bodies.
+namespace modellint {
+
+// Protobuf copies every payload that it parses. So a large `tensor_content` is taken out first, and a varint field of
+// this number, unknown to the schema, gives its index among the payloads.
+inline constexpr int kPayloadFieldNumber = 536870911;
+
+struct SlimMessage {
+  std::string bytes;
+  std::vector<FileRange> payloads;
+};
+
+// The file's bytes without their large payloads. They parse if and only if the file does. Fails only on a read error.
+Result<SlimMessage> ReadWithoutPayloads(const File& file, const google::protobuf::Message& prototype);
+
+struct FramingFault {
+  WireError error = WireError::kMalformed;
+  uint64_t offset = 0;         // Of the field.
+  uint64_t missing_bytes = 0;  // Of a field that is cut short; 0 if the cut is in its header.
+};
+
+// The first top-level field that is not well-formed.
+Result<std::optional<FramingFault>> CheckFraming(const File& file);
+
+}  // namespace modellint

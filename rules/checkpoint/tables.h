@@ -1,9 +1,0 @@
-#pragma once
-
-#include "engine/rule.h"
-
-namespace modellint {
-
-RuleList CheckpointStateRules();
-
-}  // namespace modellint

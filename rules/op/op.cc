@@ -1,8 +1,0 @@
-#include "rules/families.h"
-#include "rules/op/parts.h"
-
-namespace modellint {
-
-RuleList OpRules() { return ListOf(OpRegistryRules(), OpAttrRules()); }
-
-}  // namespace modellint
