@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <system_error>
 
+#include "base/disk.h"
 #include "base/text.h"
 
 namespace modellint {
@@ -11,11 +12,6 @@ namespace {
 std::filesystem::path WorkingFolder() {
   std::error_code ignored;
   return std::filesystem::current_path(ignored);
-}
-
-std::string WithoutTrailingSlash(std::string path) {
-  while (path.size() > 1 && path.back() == '/') path.pop_back();
-  return path;
 }
 
 }  // namespace
@@ -47,7 +43,7 @@ std::string AbsolutePath(std::string_view path) {
     if (part == "..") {
       // `link/..` is the parent of the link's target.
       std::error_code ignored;
-      if (std::filesystem::is_symlink(absolute, ignored)) absolute = RealPath(absolute.string());
+      if (std::filesystem::is_symlink(absolute, ignored)) absolute = Disk().RealPath(absolute.string());
       absolute = absolute.parent_path();
     } else if (part != "." && !part.empty()) {
       absolute /= part;
@@ -62,17 +58,10 @@ std::string DisplayPath(std::string_view path) {
   std::string relative = absolute.lexically_relative(base).string();
   if (relative.starts_with("../")) {
     // The path may reach the working folder through a link, as a shell's $PWD does.
-    std::string real = std::filesystem::path(RealPath(absolute.string())).lexically_relative(base).string();
+    std::string real = std::filesystem::path(Disk().RealPath(absolute.string())).lexically_relative(base).string();
     if (!real.empty() && !real.starts_with("..")) return real;
   }
   return relative.empty() ? absolute.string() : relative;
-}
-
-std::string RealPath(std::string_view path) {
-  const std::filesystem::path absolute = WorkingFolder() / path;
-  std::error_code error;
-  const std::filesystem::path real = std::filesystem::weakly_canonical(absolute, error);
-  return WithoutTrailingSlash((error ? absolute.lexically_normal() : real).string());
 }
 
 }  // namespace modellint

@@ -18,7 +18,5 @@ std::string ExtensionOf(std::string_view path);
 std::string AbsolutePath(std::string_view path);
 // The same, relative to the working directory: one spelling for each path.
 std::string DisplayPath(std::string_view path);
-// Absolute, with the links of its existing part resolved.
-std::string RealPath(std::string_view path);
 
 }  // namespace modellint

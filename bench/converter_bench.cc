@@ -3,6 +3,7 @@
 
 #include <benchmark/benchmark.h>
 
+#include "base/disk.h"
 #include "formats/converter/shell/converter_command.h"
 
 namespace modellint {
@@ -15,7 +16,7 @@ void FindCommandsInScript(benchmark::State& state) {
         "(cd \"$MODELS\" && tflite_convert --enable_v1_converter --graph_def_file=frozen.pb \\\n"
         "  --input_arrays=image --output_arrays='scores,boxes' --output_file=model.tflite) 2>&1 | tee -a log\n";
   }
-  while (state.KeepRunning()) benchmark::DoNotOptimize(FindConverterCommands("convert.sh", script));
+  while (state.KeepRunning()) benchmark::DoNotOptimize(FindConverterCommands(Disk(), "convert.sh", script));
   state.SetBytesProcessed(state.iterations() * static_cast<int64_t>(script.size()));
 }
 BENCHMARK(FindCommandsInScript)->ArgName("commands")->Arg(10)->Arg(1000);

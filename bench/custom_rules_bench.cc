@@ -4,10 +4,12 @@
 
 #include <benchmark/benchmark.h>
 
-#include "base/file.h"
+#include "base/disk.h"
+#include "base/write_file.h"
 #include "cli/run/configs.h"
 #include "config/config.h"
 #include "engine/runner.h"
+#include "formats/tensorflow/tensorflow.h"
 #include "proto/graph.pb.h"
 
 namespace modellint {
@@ -59,7 +61,7 @@ void RunCustomRules(benchmark::State& state) {
   const Result<Config> config = ParseConfig("modellint.yaml", std::string(kBenchmarkPolicy), ProgramRuleBook());
   Settings settings = config->settings;
   std::erase_if(settings.rules, [](const RuleSetting& setting) { return setting.rule->family() != "acme"; });
-  const auto model = Model::Load({.path = path, .file = path});
+  const auto model = LoadMessageFile(Disk(), path);
   while (state.KeepRunning()) benchmark::DoNotOptimize(RunRules(*model, settings).size());
   state.SetItemsProcessed(state.iterations() * state.range(0));
   std::filesystem::remove(path);

@@ -9,9 +9,11 @@
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
 
-#include "base/file.h"
+#include "base/disk.h"
+#include "base/write_file.h"
 #include "engine/runner.h"
 #include "engine/settings.h"
+#include "formats/tensorflow/tensorflow.h"
 #include "model/model.h"
 #include "model/protobuf/protobuf_compat.h"
 #include "proto/graph.pb.h"
@@ -63,7 +65,7 @@ void MeasureGraphRules(benchmark::State& state, const std::string& text) {
   std::unique_ptr<Model> model;
   while (state.KeepRunning()) {
     state.PauseTiming();
-    model = Model::Load({.path = path, .file = path});
+    model = LoadMessageFile(Disk(), path);
     state.ResumeTiming();
     if (!RunRules(*model, settings).empty()) state.SkipWithError("the graph is not healthy");
   }

@@ -4,8 +4,10 @@
 #include <benchmark/benchmark.h>
 #include <google/protobuf/text_format.h>
 
-#include "base/file.h"
+#include "base/disk.h"
+#include "base/write_file.h"
 #include "formats/tensorflow/graph/program.h"
+#include "formats/tensorflow/tensorflow.h"
 
 namespace modellint {
 namespace {
@@ -43,7 +45,7 @@ void MeasureLoading(benchmark::State& state, const std::string& name, const std:
     return;
   }
   while (state.KeepRunning()) {
-    const auto model = Model::Load({.path = path, .file = path});
+    const auto model = LoadMessageFile(Disk(), path);
     benchmark::DoNotOptimize(Program::AllIn(*model).front().node_count());
   }
   state.SetBytesProcessed(state.iterations() * std::ssize(content));

@@ -5,8 +5,10 @@
 
 #include <benchmark/benchmark.h>
 
-#include "base/file.h"
+#include "base/disk.h"
+#include "base/write_file.h"
 #include "formats/tensorflow/shapes/inference.h"
+#include "formats/tensorflow/tensorflow.h"
 
 namespace modellint {
 namespace {
@@ -53,7 +55,7 @@ void InferShapes(benchmark::State& state) {
     state.SkipWithError(written.error().message.c_str());
     return;
   }
-  const auto model = Model::Load({.path = path, .file = path});
+  const auto model = LoadMessageFile(Disk(), path);
   const Program& program = Program::AllIn(*model).front();
   while (state.KeepRunning()) benchmark::DoNotOptimize(FindShapeConflicts(program));
   state.SetItemsProcessed(state.iterations() * static_cast<int64_t>(program.node_count()));

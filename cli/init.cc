@@ -1,11 +1,12 @@
 #include <string>
 #include <string_view>
 
-#include "base/file.h"
+#include "base/disk.h"
 #include "base/path.h"
+#include "base/write_file.h"
 #include "cli/commands.h"
 #include "cli/output.h"
-#include "formats/tensorflow/file_names.h"
+#include "formats/tensorflow/saved_model/layout.h"
 
 namespace modellint {
 namespace {
@@ -50,12 +51,12 @@ fail-on: error
 
 Result<Outcome> RunInit(const Arguments& arguments) {
   const std::string folder = arguments.operands.empty() ? "." : DisplayPath(arguments.operands.front());
-  if (IsSavedModelFolder(folder)) {
+  if (IsSavedModelFolder(Disk(), folder)) {
     return Fail("{} is a SavedModel, and a config inside one is not read; run init in the folder above", folder);
   }
   const std::string hidden = JoinPath(folder, ".modellint.yaml");
-  const std::string path = Exists(hidden) ? hidden : JoinPath(folder, "modellint.yaml");
-  if (Exists(path) && !arguments.force) return Fail("{} already exists; pass --force to replace it", path);
+  const std::string path = Disk().Exists(hidden) ? hidden : JoinPath(folder, "modellint.yaml");
+  if (Disk().Exists(path) && !arguments.force) return Fail("{} already exists; pass --force to replace it", path);
   if (const Status written = WriteFileAtomically(path, kStarterConfig); !written) {
     return Fail("cannot write {}: {}", path, written.error().message);
   }

@@ -13,7 +13,7 @@ namespace {
 std::vector<Inventory> TakeInventories(const std::vector<ModelSource>& sources) {
   std::vector<std::optional<Inventory>> taken(sources.size());
   ParallelFor(sources.size(), [&](size_t i) {
-    if (const auto model = Model::Load(sources[i], {.read_weights = false})) taken[i] = InventoryOf(*model);
+    if (const auto model = Model::Load(sources[i], {.depth = ReadDepth::kStructure})) taken[i] = InventoryOf(*model);
   });
   std::vector<Inventory> inventories;
   for (std::optional<Inventory>& inventory : taken) {

@@ -9,9 +9,10 @@
 #include <cstdlib>
 #include <system_error>
 
-#include "base/file.h"
+#include "base/disk.h"
 #include "base/text.h"
 #include "base/unicode.h"
+#include "base/write_file.h"
 #include "report/formats.h"
 #include "report/wording.h"
 
@@ -42,7 +43,7 @@ class DeferredInterrupts {
 
 Status WriteLeavingNoPart(const std::string& path, std::string_view content) {
   // A pipe can block for ever, and is written without a temporary file.
-  if (TypeOf(path) == EntryType::kOther) return WriteFileAtomically(path, content);
+  if (Disk().TypeOf(path) == EntryType::kOther) return WriteFileAtomically(path, content);
   const DeferredInterrupts deferred;
   return WriteFileAtomically(path, content);
 }

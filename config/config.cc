@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/disk.h"
 #include "base/path.h"
 
 namespace modellint {
@@ -17,7 +18,8 @@ void AppendTied(const std::multimap<std::string, T, std::less<>>& tied, const Mo
                 std::vector<T>& out) {
   if (tied.empty()) return;
   // A config may call a model by its name in reports, by its main file, or by the graph beside its checkpoint.
-  const std::set<std::string> names = {RealPath(source.path), RealPath(source.file), RealPath(source.path + ".meta")};
+  const std::set<std::string> names = {Disk().RealPath(source.path), Disk().RealPath(source.file),
+                                       Disk().RealPath(source.path + ".meta")};
   for (const std::string& name : names) {
     const auto [first, last] = tied.equal_range(name);
     for (auto entry = first; entry != last; ++entry) out.push_back(entry->second);

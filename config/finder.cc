@@ -2,9 +2,10 @@
 
 #include <utility>
 
-#include "base/file.h"
+#include "base/disk.h"
 #include "base/path.h"
-#include "formats/tensorflow/file_names.h"
+#include "formats/formats.h"
+#include "model/discovery.h"
 
 namespace modellint {
 namespace {
@@ -14,12 +15,11 @@ constexpr std::string_view kHiddenConfigName = ".modellint.yaml";
 
 std::string ParentFolder(const std::string& absolute) { return AbsolutePath(absolute + "/.."); }
 
-// Empty if the folder has none. One inside a SavedModel would let the model choose how it is checked.
+// Empty if the folder has none. One inside a model would let the model choose how it is checked.
 std::string ConfigFileIn(const std::string& folder) {
   for (const std::string_view name : {kPlainConfigName, kHiddenConfigName}) {
-    if (!Exists(JoinPath(folder, name))) continue;
-    const bool is_in_model =
-        IsSavedModelFolder(folder) || (IsSavedModelPart(NameOf(folder)) && IsSavedModelFolder(ParentFolder(folder)));
+    if (!Disk().Exists(JoinPath(folder, name))) continue;
+    const bool is_in_model = IsModelFolder(Disk(), Formats(), folder) || IsPartOfModelFolder(Disk(), Formats(), folder);
     return is_in_model ? "" : DisplayPath(JoinPath(folder, name));
   }
   return "";
@@ -47,7 +47,7 @@ Result<const Config*> ConfigFinder::Load(const std::string& path) {
 
 std::string ConfigFinder::FolderOfModel(const ModelSource& source) {
   const std::string path = AbsolutePath(source.path);
-  return source.kind == ModelKind::kSavedModel && IsFolder(path) ? path : ParentFolder(path);
+  return source.is_folder ? path : ParentFolder(path);
 }
 
 const std::string& ConfigFinder::FileForFolder(const std::string& folder) {
@@ -62,7 +62,7 @@ Result<const Config*> ConfigFinder::ForFolder(const std::string& folder) {
   const std::string& file = FileForFolder(AbsolutePath(folder));
   if (file.empty()) return &defaults_;
   if (const auto loaded = by_file_.find(file); loaded != by_file_.end()) return &loaded->second;
-  if (NameOf(file) == kPlainConfigName && Exists(JoinPath(FolderOf(file), kHiddenConfigName))) {
+  if (NameOf(file) == kPlainConfigName && Disk().Exists(JoinPath(FolderOf(file), kHiddenConfigName))) {
     return Fail("{}:1: this folder also has a {}; keep one of the two", file, kHiddenConfigName);
   }
   return Load(file);
@@ -73,7 +73,7 @@ Result<const Config*> ConfigFinder::ForModel(const ModelSource& source) { return
 const std::string& ConfigFinder::RepositoryOf(const std::string& folder) {
   if (const auto known = repositories_.find(folder); known != repositories_.end()) return known->second;
   std::string root;
-  if (Exists(JoinPath(folder, ".git"))) {
+  if (Disk().Exists(JoinPath(folder, ".git"))) {
     root = folder;
   } else if (folder != "/") {
     root = RepositoryOf(ParentFolder(folder));
@@ -85,7 +85,7 @@ GlobTarget ConfigFinder::Locate(const ModelSource& source) {
   const std::string absolute = AbsolutePath(source.path);
   std::string inside = absolute.substr(RepositoryOf(FolderOfModel(source)).size());
   if (inside.starts_with('/')) inside.erase(0, 1);
-  return {absolute, RealPath(source.path), std::move(inside)};
+  return {absolute, Disk().RealPath(source.path), std::move(inside)};
 }
 
 std::vector<const Config*> ConfigFinder::Loaded() const {

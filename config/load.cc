@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "base/file.h"
+#include "base/disk.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "base/unicode.h"
@@ -73,7 +73,7 @@ class ConfigLoader {
     Result<YamlNode, ConfigMistake> root = ParseYaml(text);
     if (!root) throw Refusal(root.error());
     RefuseOtherVersion(*root);
-    open_.push_back(RealPath(origin.path));
+    open_.push_back(Disk().RealPath(origin.path));
     for (const YamlNode& entry : ReadList(TopOf(*root).Get("extends"), "'extends'")) {
       Extend(origin, entry);
       current_ = origin;
@@ -93,12 +93,13 @@ class ConfigLoader {
     }
     const std::string path = DisplayPath(JoinPath(FolderOf(from.path), name));
     if (Contains(name, "://")) Refuse(entry.at, "cannot extend '{}': modellint reads local files only", name);
-    if (!Exists(path) && name.find_first_of("./") == std::string::npos) RefuseUnknown(entry, "preset", PresetNames());
+    if (!Disk().Exists(path) && name.find_first_of("./") == std::string::npos)
+      RefuseUnknown(entry, "preset", PresetNames());
     opened_.push_back(path);
-    if (std::ranges::find(open_, RealPath(path)) != open_.end()) {
+    if (std::ranges::find(open_, Disk().RealPath(path)) != open_.end()) {
       Refuse(entry.at, "extending '{}' makes a cycle, since that file leads back to this one", name);
     }
-    Result<std::string> text = ReadFile(path, kMaxConfigBytes);
+    Result<std::string> text = Disk().Read(path, kMaxConfigBytes);
     if (!text) Refuse(entry.at, "cannot extend {}: {}", path, text.error().message);
     const std::string here = fmt::format("{}:{}", from.path, entry.at.line);
     AddFile({path, from.extended_at.empty() ? here : from.extended_at}, std::move(*text));
@@ -152,7 +153,7 @@ Result<Config> ParseConfig(const std::string& path, std::string text, const Rule
 
 Result<Config> LoadConfig(const std::string& path, const RuleBook& book, std::vector<std::string>* opened) {
   if (opened != nullptr) opened->push_back(path);
-  Result<std::string> text = ReadFile(path, kMaxConfigBytes);
+  Result<std::string> text = Disk().Read(path, kMaxConfigBytes);
   if (!text) return Fail("{}: cannot read the config: {}", path, text.error().message);
   ConfigLoader loader(book);
   Result<Config> config = loader.Load(path, std::move(*text));

@@ -47,8 +47,12 @@ TensorContracts ReadTensorContracts(const YamlNode& node, std::string_view what)
     const std::string_view text = Trim(ReadName(entry.value, fmt::format("the tensor '{}'", entry.key.text)));
     const size_t bracket = text.find('[');
     const std::string_view dtype = Trim(text.substr(0, bracket));
-    TensorContract& contract = contracts[entry.key.text];
-    if (dtype != kCompositeContract) contract.type = ReadDtype(dtype, entry.value.at);
+    TensorSpec& contract = contracts[entry.key.text];
+    if (dtype == kCompositeName) {
+      contract.encoding = TensorSpec::Encoding::kComposite;
+    } else {
+      contract.dtype = ReadDtype(dtype, entry.value.at);
+    }
     if (bracket != std::string_view::npos) contract.shape = ReadContractShape(text.substr(bracket + 1), entry.value);
   }
   return contracts;
@@ -80,7 +84,7 @@ OptionValue ReadOptionValue(const YamlNode& node, const OptionSpec& spec) {
     case OptionSpec::Type::kCount:
       return ReadCount(node, what);
     case OptionSpec::Type::kSize:
-      return ValueOrRefuse(ParseSize(ReadText(node, what)), node);
+      return ByteSize{ValueOrRefuse(ParseSize(ReadText(node, what)), node)};
     case OptionSpec::Type::kDtypes: {
       std::vector<DataType> types;
       for (const YamlNode& item : ReadList(node, what)) types.push_back(ReadDtype(ReadText(item, "a dtype"), item.at));
@@ -99,7 +103,8 @@ RuleEntry ReadRuleEntry(const YamlEntry& written, const Settings& known) {
     return entry;
   }
   const RuleSetting* setting = known.Find(entry.name);
-  const std::span<const OptionSpec> specs = setting != nullptr ? setting->rule->options : std::span<const OptionSpec>();
+  const std::span<const OptionSpec> specs =
+      setting != nullptr ? std::span(setting->rule->options) : std::span<const OptionSpec>();
   for (const YamlEntry& option : written.value.entries) {
     const auto spec = std::ranges::find(specs, option.key.text, &OptionSpec::name);
     if (option.key.text == "severity") {

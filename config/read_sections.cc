@@ -4,10 +4,12 @@
 #include <utility>
 #include <vector>
 
+#include "base/disk.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "config/keys.h"
 #include "config/read_rules.h"
+#include "config/release_name.h"
 #include "formats/tensorflow/checkpoint/checkpoint_names.h"
 
 namespace modellint {
@@ -38,7 +40,7 @@ class SectionReader {
 
   // The key under which Config finds what is tied to this model.
   std::string ReadTiedFile(const Record& record, std::string_view key) {
-    return RealPath(config_.tied_files.emplace_back(ReadPath(record, key)).path);
+    return Disk().RealPath(config_.tied_files.emplace_back(ReadPath(record, key)).path);
   }
 
   std::vector<Glob> ReadGlobs(const YamlNode& node, std::string_view what) const {
@@ -67,7 +69,7 @@ class SectionReader {
   void ReadTarget(const Record& target) {
     ModelOptions& options = config_.settings.model;
     if (const YamlNode* release = target.Find("tensorflow")) {
-      options.target = ValueOrRefuse(ReleaseNamed(ReadText(*release, "'tensorflow'")), *release);
+      options.tensorflow = ValueOrRefuse(ReleaseNamed(ReadText(*release, "'tensorflow'")), *release);
     }
     for (Pattern& op : ReadPatterns(target.Get("extra-ops"), "'extra-ops'")) options.extra_ops.push_back(std::move(op));
   }
@@ -91,7 +93,7 @@ class SectionReader {
   void ReadRestore(const YamlNode& node) {
     const Record given(node, "a restore", RestoreKeys());
     std::string graph = ReadTiedFile(given, "graph");
-    Restore restore{.checkpoint = CheckpointPrefixOf(ReadPath(given, "checkpoint").path),
+    Restore restore{.checkpoint = CheckpointPrefixOf(Disk(), ReadPath(given, "checkpoint").path),
                     .may_differ = ReadPatterns(given.Get("may-differ"), "'may-differ'")};
     for (const YamlEntry& entry : ReadMap(given.Get("rename"), "'rename'")) {
       restore.rename.emplace_back(entry.key.text, ReadText(entry.value, "the checkpoint's prefix"));

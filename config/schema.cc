@@ -133,7 +133,7 @@ std::string_view DefinitionOfOption(OptionSpec::Type type) {
 
 SchemaJson SchemaOfRule(const Rule& rule) {
   SchemaJson schema = {{"description", rule.summary}};
-  if (rule.options.empty()) {
+  if (std::empty(rule.options)) {
     schema.update(SchemaReference("plainRule"));
     return schema;
   }

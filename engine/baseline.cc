@@ -7,14 +7,13 @@
 #include <set>
 #include <utility>
 
-#include "base/file.h"
+#include "base/disk.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "engine/baseline_format.h"
 #include "engine/glob.h"
 #include "engine/stable_name.h"
-#include "formats/tensorflow/checkpoint/checkpoint_names.h"
 
 namespace modellint {
 namespace {
@@ -49,9 +48,7 @@ std::string PathFromFolder(const std::string& absolute, const std::string& folde
 std::string FileWithinModel(const std::string& model, const std::string& file) {
   if (file == model) return "";
   const std::string folder = AbsolutePath(model);
-  // Another export may put a tensor in another shard.
-  const std::optional<ShardName> shard = ParseDataShardName(file);
-  const std::string path = AbsolutePath(shard ? fmt::format("{}.data", shard->prefix) : file);
+  const std::string path = AbsolutePath(WithoutShardNumber(file));
   return Escape(PathFromFolder(path, IsWithin(path, folder) ? folder : AbsolutePath(folder + "/..")));
 }
 
@@ -114,10 +111,11 @@ std::vector<BaselineFinding> SortAndCount(std::vector<BaselineFinding> findings)
 
 }  // namespace
 
-Baseline::Baseline(const std::string& path) : folder_(AbsolutePath(FolderOf(path))), real_folder_(RealPath(folder_)) {}
+Baseline::Baseline(const std::string& path)
+    : folder_(AbsolutePath(FolderOf(path))), real_folder_(Disk().RealPath(folder_)) {}
 
 Result<Baseline> Baseline::Read(const std::string& path) {
-  Result<std::string> text = ReadFile(path, kMaxBaselineBytes);
+  Result<std::string> text = Disk().Read(path, kMaxBaselineBytes);
   if (!text) return Fail("cannot read the baseline {}: {}", path, text.error().message);
   NormalizeText(*text);
   return Parse(path, *text);
@@ -140,7 +138,7 @@ std::string Baseline::KeyOf(const std::string& path) const {
   const std::string absolute = AbsolutePath(path);
   if (!IsWithin(absolute, folder_)) {
     // One of the two may have been named through a link to the project.
-    const std::string real = JoinPath(RealPath(absolute + "/.."), NameOf(absolute));
+    const std::string real = JoinPath(Disk().RealPath(absolute + "/.."), NameOf(absolute));
     if (IsWithin(real, real_folder_)) return Escape(PathFromFolder(real, real_folder_));
   }
   return Escape(PathFromFolder(absolute, folder_));

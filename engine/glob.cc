@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <utility>
 
+#include "base/disk.h"
 #include "base/path.h"
 #include "base/text.h"
 
@@ -56,7 +57,7 @@ Result<Glob> Glob::Compile(std::string_view text, std::string_view folder) {
   glob.text_ = text;
   if (!text.starts_with("**/")) {
     glob.base_ = AbsolutePath(literal);
-    glob.real_base_ = RealPath(literal);
+    glob.real_base_ = Disk().RealPath(literal);
   }
   if (!pattern.empty()) {
     Result<Pattern> rest = Pattern::Compile(pattern);

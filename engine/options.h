@@ -6,26 +6,20 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <variant>
 #include <vector>
 
 #include "base/pattern.h"
 #include "model/dtype.h"
-#include "model/shape.h"
+#include "model/tensor_spec.h"
 
 namespace modellint {
 
-// An option that a rule takes in the config.
+// An option that a rule takes in the config, without its C++ type: see Option.
 struct OptionSpec {
-  enum class Type {
-    kText,        // std::string
-    kTexts,       // std::vector<std::string>
-    kPatterns,    // std::vector<Pattern>
-    kCount,       // int64_t
-    kSize,        // int64_t, in bytes
-    kDtypes,      // std::vector<DataType>
-    kSignatures,  // SignatureContracts
-  };
+  // In the order of OptionValue.
+  enum class Type { kText, kTexts, kPatterns, kCount, kSize, kDtypes, kSignatures };
 
   std::string_view name;
   Type type;
@@ -35,15 +29,8 @@ struct OptionSpec {
 // For the manual: "list of patterns".
 std::string_view OptionTypeName(OptionSpec::Type type);
 
-// Stands in the place of the dtype for a ragged or other composite tensor, which has none.
-inline constexpr std::string_view kCompositeContract = "composite";
-
-// `float32[?,4]`
-struct TensorContract {
-  DataType type = tensorflow::DT_INVALID;  // DT_INVALID for a composite tensor.
-  std::optional<Shape> shape{};            // Nothing leaves it free.
-};
-using TensorContracts = std::map<std::string, TensorContract, std::less<>>;
+// By key. A shape of unknown rank leaves the shape free.
+using TensorContracts = std::map<std::string, TensorSpec, std::less<>>;
 
 // What a signature must look like. A side that is not given is free.
 struct SignatureContract {
@@ -52,19 +39,32 @@ struct SignatureContract {
 };
 using SignatureContracts = std::map<std::string, SignatureContract, std::less<>>;
 
-using OptionValue = std::variant<std::string, std::vector<std::string>, std::vector<Pattern>, int64_t,
+struct ByteSize {
+  int64_t bytes = 0;
+};
+
+using OptionValue = std::variant<std::string, std::vector<std::string>, std::vector<Pattern>, int64_t, ByteSize,
                                  std::vector<DataType>, SignatureContracts>;
+
+// The one declaration of an option. A rule lists it in `options`, and asks Reporter::Get for its value.
+template <typename T>
+struct Option : OptionSpec {
+  constexpr Option(std::string_view key, std::string_view about) : OptionSpec{key, TypeFor(), about} {}
+
+ private:
+  template <size_t Index = 0>
+  static constexpr Type TypeFor() {
+    if constexpr (std::is_same_v<std::variant_alternative_t<Index, OptionValue>, T>) {
+      return static_cast<Type>(Index);
+    } else {
+      return TypeFor<Index + 1>();
+    }
+  }
+};
 
 // The options that the config gives one rule.
 struct Options {
   std::map<std::string, OptionValue, std::less<>> values;
-
-  // Null if the option is not given.
-  template <typename T>
-  const T* Get(std::string_view name) const {
-    const auto found = values.find(name);
-    return found == values.end() ? nullptr : std::get_if<T>(&found->second);
-  }
 
   // Lists add up, signatures merge by name, and other values are replaced.
   void Merge(const Options& later);

@@ -61,11 +61,17 @@ class Reporter {
   }
 
   const Rule& rule() const { return rule_; }
-  const Options& options() const;
+  // Null if the config does not give it. Asking for an option that the rule does not list is a bug, and throws.
+  template <typename T>
+  const T* Get(const Option<T>& option) const {
+    return std::get_if<T>(ValueOf(option));
+  }
   // Whether another rule runs on this model.
   bool IsOn(std::string_view rule_id) const;
 
  private:
+  const OptionValue* ValueOf(const OptionSpec& option) const;
+
   const Rule& rule_;
   const Settings& settings_;
   std::deque<Finding>& findings_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <initializer_list>
 #include <span>
 #include <string_view>
 #include <type_traits>
@@ -23,8 +24,9 @@ struct Rule {
   std::string_view details{};            // When exactly it fires, and what TensorFlow does with the fault.
   std::string_view help{};               // What to do: one line, in lower case, without a full stop.
   Check check = nullptr;                 // Null for a rule about a whole run.
-  std::span<const OptionSpec> options{};
+  std::initializer_list<OptionSpec> options{};
   bool on_by_default = true;
+  bool scans_values = false;         // Values are scanned for NaN only if such a rule is on.
   bool compares_models = false;      // Runs in `diff`, which runs no other rules.
   const void* definition = nullptr;  // For the `check` of a rule that is made at run time.
 

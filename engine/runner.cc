@@ -4,6 +4,7 @@
 #include <deque>
 #include <tuple>
 
+#include "base/disk.h"
 #include "base/unicode.h"
 #include "engine/fingerprint.h"
 #include "model/protobuf/locate.h"
@@ -61,7 +62,7 @@ std::vector<Diagnostic> DiagnosticsOf(const ModelSource& model, const Document* 
   std::vector<const Place*> places;
   places.reserve(findings.size());
   for (const Finding& finding : findings) places.push_back(&finding.fault.place);
-  std::vector<Location> locations = Locate(document, places);
+  std::vector<Location> locations = Locate(*model.tree, document, places);
 
   std::vector<Diagnostic> diagnostics;
   diagnostics.reserve(findings.size());
@@ -83,7 +84,7 @@ std::vector<Diagnostic> RunRules(Model& model, const Settings& settings) {
 }
 
 std::vector<Diagnostic> DiagnosticsAbout(const std::string& file, const std::deque<Finding>& findings) {
-  return DiagnosticsOf({.path = file, .file = file}, nullptr, findings);
+  return DiagnosticsOf({.tree = &Disk(), .path = file, .file = file}, nullptr, findings);
 }
 
 RuleText TextOf(const Rule& rule) {

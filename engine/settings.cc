@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <optional>
+#include <stdexcept>
 
 #include "base/nearest.h"
 #include "base/text.h"
 #include "engine/reporter.h"
-#include "formats/tensorflow/graph/op_registry.h"
 
 namespace modellint {
 
@@ -22,6 +22,12 @@ Settings Settings::Defaults(const RuleList& catalog) {
 const RuleSetting* Settings::Find(std::string_view rule_id) const {
   const auto found = std::ranges::find(rules, rule_id, [](const RuleSetting& setting) { return setting.rule->id; });
   return found == rules.end() ? nullptr : &*found;
+}
+
+bool Settings::ScansValues() const {
+  return std::ranges::any_of(rules, [](const RuleSetting& setting) {
+    return setting.severity != Severity::kOff && setting.rule->scans_values;
+  });
 }
 
 std::string UnknownRuleMessage(std::string_view name, const RuleList& rules) {
@@ -44,17 +50,15 @@ std::string UnknownRuleMessage(std::string_view name, const RuleList& rules) {
                      far.best().value_or(""));
 }
 
-Result<const OpRegistry*> ReleaseNamed(std::string_view release) {
-  if (const OpRegistry* registry = OpRegistry::ForRelease(release)) return registry;
-  std::vector<std::string_view> known;
-  for (const OpRegistry& registry : OpRegistry::All()) known.push_back(registry.release());
-  return Fail("unknown TensorFlow release '{}'; the known ones are {}", release, QuotedList(known, known.size()));
-}
-
-const Options& Reporter::options() const {
-  static const Options none;
+const OptionValue* Reporter::ValueOf(const OptionSpec& option) const {
+  const auto is_it = [&](const OptionSpec& listed) { return listed.name == option.name && listed.type == option.type; };
+  if (std::ranges::none_of(rule_.options, is_it)) {
+    throw std::logic_error(fmt::format("{} reads the option '{}' without listing it", rule_.id, option.name));
+  }
   const RuleSetting* setting = settings_.Find(rule_.id);
-  return setting != nullptr ? setting->options : none;
+  if (setting == nullptr) return nullptr;
+  const auto found = setting->options.values.find(option.name);
+  return found == setting->options.values.end() ? nullptr : &found->second;
 }
 
 bool Reporter::IsOn(std::string_view rule_id) const {

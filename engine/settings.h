@@ -24,6 +24,8 @@ class Settings {
   static Settings Defaults(const RuleList& catalog);
 
   const RuleSetting* Find(std::string_view rule_id) const;
+  // Whether a rule that is on needs it.
+  bool ScansValues() const;
 
   std::vector<RuleSetting> rules;       // In the order in which they run.
   Severity fail_on = Severity::kError;  // kOff is `never`.
@@ -33,8 +35,5 @@ class Settings {
 
 // For a name that is no id or family of `rules`; it suggests the nearest.
 std::string UnknownRuleMessage(std::string_view name, const RuleList& rules);
-
-// The error lists the known releases.
-Result<const OpRegistry*> ReleaseNamed(std::string_view release);
 
 }  // namespace modellint

@@ -21,6 +21,14 @@ std::string WithoutExportNumbers(std::string_view text) {
   return stable;
 }
 
+std::string WithoutShardNumber(std::string_view path) {
+  std::string stable(path);
+  if (!Contains(path, ".data-")) return stable;
+  static const RE2 shard(R"(\.data-\d{5,}-of-\d{5,}$)", RE2::Latin1);
+  RE2::Replace(&stable, shard, ".data");
+  return stable;
+}
+
 std::string StableFieldPath(std::string_view field) {
   std::string stable;
   while (!field.empty()) {

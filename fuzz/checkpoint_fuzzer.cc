@@ -7,6 +7,7 @@
 
 #include "base/byte_reader.h"
 #include "base/crc32c.h"
+#include "base/disk.h"
 #include "formats/tensorflow/checkpoint/checkpoint.h"
 #include "model/protobuf/protobuf_compat.h"
 #include "scratch.h"
@@ -42,7 +43,7 @@ TableRows DecodeLeadingRows(std::string_view bytes) {
 
 void CheckFuzzedCheckpoint(const std::string& prefix) {
   for (const bool read_data : {true, false}) {
-    const Checkpoint checkpoint(prefix, read_data);
+    const Checkpoint checkpoint(Disk(), prefix, depth);
     for (const StoredTensor& tensor : checkpoint.tensors()) checkpoint.ScanOf(tensor);
     checkpoint.ForEachMessage([](const auto& /*file*/, auto /*name*/, const auto& /*message*/) {});
   }

@@ -1,8 +1,10 @@
 // Puts the input under one of the names that discovery knows, then finds, reads and checks what is there.
 #include <array>
 
+#include "base/disk.h"
 #include "base/parallel.h"
 #include "engine/runner.h"
+#include "formats/formats.h"
 #include "model/inventory.h"
 #include "model/protobuf/protobuf_compat.h"
 #include "rules/catalog.h"
@@ -24,7 +26,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   folder.Write(kNames.at(data[0] % kNames.size()), FuzzInput(data + 1, size - 1));
 
   const std::string root = folder.path();
-  const Result<Discovery> found = Discover({&root, 1});
+  const Result<Discovery> found = Discover(Disk(), Formats(), {&root, 1});
   for (const ModelSource& source : found->models) {
     const auto model = Model::Load(source);
     if (!model) continue;

@@ -1,6 +1,9 @@
 // The pre-pass must agree with protobuf's parser on whether a graph parses, and on the bytes of each constant.
 #include <cstdlib>
 
+#include "base/disk.h"
+#include "formats/tensorflow/graph/constant.h"
+#include "formats/tensorflow/read_document.h"
 #include "model/protobuf/parse_document.h"
 #include "model/protobuf/protobuf_compat.h"
 #include "proto/graph.pb.h"
@@ -14,7 +17,7 @@ void RequireSameConstants(const tensorflow::GraphDef& whole, const modellint::Do
   for (int n = 0; n < whole.node_size(); ++n) {
     if (slim.node(n).attr_size() != whole.node(n).attr_size()) std::abort();
     for (int a = 0; a < whole.node(n).attr_size(); ++a) {
-      const modellint::TensorContent content = document.ContentOf(slim.node(n).attr(a).value().tensor());
+      const modellint::TensorContent content = ContentOf(document, slim.node(n).attr(a).value().tensor());
       const std::string bytes =
           content.file != nullptr ? *content.file->Read(content.offset, content.size) : std::string(content.bytes);
       if (bytes != whole.node(n).attr(a).value().tensor().tensor_content()) std::abort();
@@ -29,8 +32,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   SilenceProtobufLog();
   const FuzzFolder folder;
   const std::string path = folder.Write("graph.pb", FuzzInput(data, size));
-  const DocumentOrFault document =
-      ParseBinaryDocument(std::move(*File::Open(path)), tensorflow::GraphDef::default_instance());
+  const DocumentOrFault document = ParseBinaryDocument(std::move(*Disk().Open(path)),
+                                                       tensorflow::GraphDef::default_instance(), TensorFlowMessages());
   tensorflow::GraphDef whole;
   if (ParseBinary(FuzzInput(data, size), whole) != static_cast<bool>(document)) std::abort();
   if (document) RequireSameConstants(whole, **document);

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/disk.h"
 #include "formats/tensorflow/checkpoint/sorted_table.h"
 #include "scratch.h"
 #include "tests/support/table_encoder.h"
@@ -14,7 +15,7 @@ namespace {
 
 void ReadAscendingRows(std::string_view table) {
   static const FuzzFolder folder;
-  const auto file = File::Open(folder.Write("table", table));
+  const auto file = Disk().Open(folder.Write("table", table));
   if (!file) std::abort();
   std::optional<std::string> last;
   static_cast<void>(ReadTable(*file, [&](std::string_view key, std::string_view /*value*/) {

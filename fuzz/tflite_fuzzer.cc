@@ -2,17 +2,24 @@
 #include <cstdint>
 #include <string>
 
+#include "base/disk.h"
 #include "engine/runner.h"
 #include "engine/settings.h"
+#include "formats/tflite/tflite.h"
+#include "formats/tflite/tflite_model.h"
 #include "model/model.h"
-#include "rules/families.h"
+#include "rules/catalog.h"
 #include "scratch.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   static const modellint::FuzzFolder folder;
-  static const auto settings = modellint::Settings::Defaults(modellint::TfliteRules());
+  static const auto settings = modellint::Settings::Defaults(modellint::Catalog());
   const std::string path = folder.Write("model.tflite", modellint::FuzzInput(data, size));
-  const auto model = modellint::Model::Load({.kind = modellint::ModelKind::kTflite, .path = path, .file = path});
+  const auto model = modellint::Model::Load({.tree = &modellint::Disk(),
+                                             .format = &modellint::kTfliteFormat,
+                                             .kind = modellint::kTfliteKind,
+                                             .path = path,
+                                             .file = path});
   if (model != nullptr) modellint::RunRules(*model, settings);
   return 0;
 }

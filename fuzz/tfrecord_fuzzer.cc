@@ -1,13 +1,13 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "base/file.h"
+#include "base/disk.h"
 #include "formats/tensorflow/saved_model/tfrecord.h"
 #include "scratch.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const modellint::FuzzFolder folder;
-  const auto file = modellint::File::Open(folder.Write("records", modellint::FuzzInput(data, size)));
+  const auto file = modellint::Disk().Open(folder.Write("records", modellint::FuzzInput(data, size)));
   if (file) static_cast<void>(modellint::CountRecords(*file, 1000));
   return 0;
 }

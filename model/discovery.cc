@@ -1,69 +1,55 @@
 #include "model/discovery.h"
 
 #include <algorithm>
-#include <array>
 #include <map>
+#include <optional>
 #include <set>
 #include <utility>
 
-#include "base/file.h"
 #include "base/path.h"
 #include "base/unicode.h"
-#include "formats/tensorflow/checkpoint/checkpoint_names.h"
-#include "formats/tensorflow/file_names.h"
-#include "formats/tensorflow/folder_models.h"
 
 namespace modellint {
 namespace {
 
-ModelSource SavedModelSource(const std::string& folder, const std::string& graph_file) {
-  return {ModelKind::kSavedModel, folder, graph_file, JoinPath(folder, "variables/variables")};
-}
-
-// The SavedModel that a path is a part of.
-std::optional<ModelSource> EnclosingSavedModel(const std::string& path) {
-  for (std::string part = AbsolutePath(path); part != "/"; part = FolderOf(part)) {
-    if (!IsSavedModelPart(NameOf(part)) || !IsSavedModelFolder(FolderOf(part))) continue;
-    const std::string folder = DisplayPath(FolderOf(part));
-    if (const auto graph_file = GraphFileOf(folder)) return SavedModelSource(folder, *graph_file);
+std::optional<Claim> FirstClaim(FormatList formats, const Folder& folder, const FolderEntry& entry, Mention mention) {
+  for (const Format* format : formats) {
+    std::optional<Claim> claim = format->claim(folder, entry, mention);
+    if (!claim) continue;
+    for (ModelSource& source : claim->models) {
+      source.tree = &folder.tree();
+      source.format = format;
+    }
+    return claim;
   }
   return std::nullopt;
 }
 
-bool IsEnvironment(const std::string& folder) {
-  const std::string_view name = NameOf(folder);
-  return name == "node_modules" || name == "site-packages" || IsFile(JoinPath(folder, "pyvenv.cfg")) ||
-         IsFolder(JoinPath(folder, "conda-meta"));
+std::optional<ModelSource> OwnerOfSubfolder(FormatList formats, const Folder& folder, std::string_view name) {
+  const auto claim = FirstClaim(formats, folder, {std::string(name), EntryType::kFolder}, Mention::kWalked);
+  return claim && !claim->models.empty() ? std::optional(claim->models.front()) : std::nullopt;
 }
 
 class ModelFinder {
  public:
-  explicit ModelFinder(const DiscoveryOptions& options) : options_(options) {}
+  ModelFinder(const Tree& tree, FormatList formats, const DiscoveryOptions& options)
+      : tree_(tree), formats_(formats), options_(options) {}
 
   Status AddArgument(const std::string& argument) {
     if (argument == kStandardInput) {
-      Add({.path = argument, .file = argument, .type = options_.type});
+      AddAsMessage(argument, options_.type);
       return {};
     }
     if (argument.empty()) return Fail("an empty path was given");
     std::string path = DisplayPath(argument);
     if (path == kStandardInput) path = "./" + path;
-    const EntryType type = TypeOf(path);
-    if (options_.type != nullptr && (type == EntryType::kFile || type == EntryType::kOther)) {
-      Add({.path = path, .file = path, .type = options_.type});
-      return {};
-    }
-    if (type == EntryType::kMissing) return AddMissing(argument, path);
-    if (type == EntryType::kFolder) {
-      // A SavedModel of its own may lie among another's assets.
-      const auto outer = IsSavedModelFolder(path) ? std::nullopt : EnclosingSavedModel(path);
-      if (outer) {
-        Add(*outer);
-      } else {
-        roots_.push_back(path);
-      }
-    } else {
-      AddNamedFile(path);
+    const EntryType type = tree_.TypeOf(path);
+    if (options_.type != nullptr && MayBeFile(type)) {
+      AddAsMessage(path, options_.type);
+    } else if (type == EntryType::kFolder) {
+      AddNamedFolder(path);
+    } else if (!AddNamedEntry(path, type) && type == EntryType::kMissing && !options_.allow_missing) {
+      return Fail("{}: no such file, folder or checkpoint", Escape(argument));
     }
     return {};
   }
@@ -84,67 +70,57 @@ class ModelFinder {
  private:
   void Add(const ModelSource& source) {
     // The folder is resolved and the name is not: files of several models can be links into one content store.
-    const bool is_folder = source.kind == ModelKind::kSavedModel;
-    std::string key = RealFolder(is_folder ? source.path : FolderOf(source.file)) + "/";
-    if (!is_folder) key += NameOf(source.file);
+    std::string key = RealFolder(source.is_folder ? source.path : FolderOf(source.file)) + "/";
+    if (!source.is_folder) key += NameOf(source.file);
     models_.try_emplace(std::move(key), source);
+  }
+
+  void AddAsMessage(const std::string& path, const google::protobuf::Descriptor* type) {
+    Add({.tree = &tree_, .format = formats_.back(), .path = path, .file = path, .type = type});
   }
 
   const std::string& RealFolder(const std::string& folder) {
     const auto [entry, is_new] = real_folders_.try_emplace(folder);
-    if (is_new) entry->second = RealPath(folder);
+    if (is_new) entry->second = tree_.RealPath(folder);
     return entry->second;
   }
 
-  const FolderModels& FolderOfNamed(const std::string& path) {
-    const std::string folder = FolderOf(path);
-    auto known = named_folders_.find(folder);
-    if (known == named_folders_.end()) {
-      auto entries = ListFolder(folder);
-      known = named_folders_.try_emplace(folder, folder, entries ? *entries : std::vector<FolderEntry>()).first;
-    }
-    return known->second;
+  const Folder& FolderAt(const std::string& path) {
+    return named_folders_.try_emplace(path, tree_, path).first->second;
   }
 
-  void AddNamedFile(const std::string& path) {
-    std::optional<ModelSource> source = EnclosingSavedModel(path);
-    const std::string name(NameOf(path));
-    const FolderModels* folder = source ? nullptr : &FolderOfNamed(path);
-    if (folder != nullptr && !folder->IsLeftover({name, EntryType::kFile}) && !InLeftoverFolder(path)) {
-      if (options_.allow_missing) return AddWalkedFile(*folder, name, path);
-      source = folder->ModelOf(name);
-      // Someone who names a file of an unknown ending may well have named a graph.
-      if (!source && TypeOf(path) == EntryType::kFile && !name.ends_with(".meta")) {
-        source = {.path = path, .file = path};
-      }
+  // The nearest model that the folder is a part of, or lies in a part of.
+  std::optional<ModelSource> EnclosingModel(const std::string& folder) {
+    for (std::string part = AbsolutePath(folder); part != "/"; part = FolderOf(part)) {
+      if (!OwnerOfSubfolder(formats_, FolderAt(FolderOf(part)), NameOf(part))) continue;
+      return OwnerOfSubfolder(formats_, FolderAt(DisplayPath(FolderOf(part))), NameOf(part));
     }
-    if (source) {
-      Add(*source);
+    return std::nullopt;
+  }
+
+  void AddNamedFolder(const std::string& path) {
+    // A model of its own may lie among another's assets.
+    if (const auto outer = IsModelFolder(tree_, formats_, path) ? std::nullopt : EnclosingModel(path)) {
+      Add(*outer);
     } else {
-      skipped_.insert(path);
+      roots_.push_back(path);
     }
   }
 
-  bool InLeftoverFolder(const std::string& path) {
-    const std::string folder = FolderOf(path);
-    return NameOf(path).starts_with("part") &&
-           FolderOfNamed(folder).IsLeftover({std::string(NameOf(folder)), EntryType::kFolder});
-  }
-
-  Status AddMissing(const std::string& argument, const std::string& path) {
-    std::optional<ModelSource> source = FolderOfNamed(path).CheckpointOf(NameOf(path));
-    if (source || options_.allow_missing) {
-      if (auto outer = EnclosingSavedModel(path)) source = std::move(outer);
+  // Whether it belongs to a model.
+  bool AddNamedEntry(const std::string& path, EntryType type) {
+    const Mention mention = options_.allow_missing ? Mention::kCommitted : Mention::kNamed;
+    const FolderEntry entry{std::string(NameOf(path)), type};
+    const bool is_passed_over = mention == Mention::kCommitted && IsResourceFork(entry.name);
+    const auto claim = is_passed_over ? std::nullopt : FirstClaim(formats_, FolderAt(FolderOf(path)), entry, mention);
+    std::vector<ModelSource> models = claim ? claim->models : std::vector<ModelSource>();
+    if (models.empty() && type == EntryType::kMissing && mention == Mention::kNamed) return false;
+    if (models.empty() || !models.front().is_folder) {
+      if (auto outer = EnclosingModel(FolderOf(path))) models = {std::move(*outer)};
     }
-    if (!source && options_.allow_missing) source = FolderOfNamed(path).CheckpointOf(NameOf(CheckpointPrefixOf(path)));
-    if (source) Add(*source);
-    if (!options_.allow_missing)
-      return source ? Status() : Fail("{}: no such file, folder or checkpoint", Escape(argument));
-
-    // The state file may still name what is gone.
-    const std::string state = JoinPath(FolderOf(path), "checkpoint");
-    if (CheckpointPrefixOf(path) != path && IsFile(state)) AddNamedFile(state);
-    return {};
+    for (const ModelSource& source : models) Add(source);
+    if (models.empty() && type != EntryType::kMissing && (claim || mention == Mention::kNamed)) skipped_.insert(path);
+    return !models.empty();
   }
 
   void Walk(const std::string& root, std::vector<std::string>& links) {
@@ -152,59 +128,70 @@ class ModelFinder {
       const std::string path = std::move(pending.back());
       pending.pop_back();
       if (!walked_.insert(RealFolder(path)).second) continue;
-      auto entries = ListFolder(path);
+      const Result<Listing> entries = tree_.List(path);
       if (!entries) {
-        Add({.path = path, .file = path});  // Reading it says what is wrong.
+        AddAsMessage(path, nullptr);  // Reading it says what is wrong.
         continue;
       }
-      const std::optional<std::string> graph_file = GraphFileOf(path);
-      if (graph_file) Add(SavedModelSource(path, *graph_file));
-      const FolderModels folder(path, std::move(*entries));
+      const Folder folder(tree_, path, *entries);
       for (const FolderEntry& entry : folder.entries()) {
-        if ((graph_file && IsSavedModelPart(entry.name)) || folder.IsLeftover(entry)) continue;
-        std::string inner = JoinPath(path, entry.name);
-        if (entry.type != EntryType::kFolder) {
-          AddWalkedFile(folder, entry.name, inner);
-        } else if (!entry.name.starts_with('.') && !IsEnvironment(inner)) {
+        if (IsResourceFork(entry.name) || AddClaimed(folder, entry) || entry.type != EntryType::kFolder) continue;
+        std::string inner = folder.PathOf(entry.name);
+        if (!entry.name.starts_with('.') && !IsEnvironment(inner))
           (entry.is_link ? links : pending).push_back(std::move(inner));
-        }
       }
     }
   }
 
-  void AddWalkedFile(const FolderModels& folder, const std::string& name, const std::string& path) {
-    if (name.starts_with("._")) return;  // What macOS adds to archives: metadata under the file's own ending.
-    if (std::optional<ModelSource> source = folder.ModelOf(name)) {
-      Add(*source);
-    } else if (name.ends_with(".meta") || name.ends_with(".index")) {
-      skipped_.insert(path);
-    }
+  // Whether a format claims it.
+  bool AddClaimed(const Folder& folder, const FolderEntry& entry) {
+    const std::optional<Claim> claim = FirstClaim(formats_, folder, entry, Mention::kWalked);
+    if (!claim) return false;
+    for (const ModelSource& source : claim->models) Add(source);
+    if (claim->is_lookalike) skipped_.insert(folder.PathOf(entry.name));
+    return true;
   }
 
+  // What macOS adds to archives: metadata under the file's own ending.
+  static bool IsResourceFork(std::string_view name) { return name.starts_with("._"); }
+
+  bool IsEnvironment(const std::string& folder) const {
+    const std::string_view name = NameOf(folder);
+    return name == "node_modules" || name == "site-packages" || tree_.IsFile(JoinPath(folder, "pyvenv.cfg")) ||
+           tree_.IsFolder(JoinPath(folder, "conda-meta"));
+  }
+
+  const Tree& tree_;
+  FormatList formats_;
   const DiscoveryOptions& options_;
   std::vector<std::string> roots_;
   std::map<std::string, ModelSource> models_;
   std::set<std::string> skipped_;
   std::set<std::string> walked_;
   std::map<std::string, std::string> real_folders_;
-  std::map<std::string, FolderModels> named_folders_;
+  std::map<std::string, Folder> named_folders_;
 };
 
 }  // namespace
 
-std::string_view KindName(ModelKind kind) {
-  constexpr auto kNames =
-      std::to_array<std::string_view>({"saved_model", "checkpoint", "meta_graph", "checkpoint_state", "graph",
-                                       "converter_flags", "converter_command", "tflite", "message"});
-  return kNames.at(static_cast<size_t>(kind));
-}
-
-Result<Discovery> Discover(std::span<const std::string> paths, const DiscoveryOptions& options) {
-  ModelFinder finder(options);
+Result<Discovery> Discover(const Tree& tree, FormatList formats, std::span<const std::string> paths,
+                           const DiscoveryOptions& options) {
+  ModelFinder finder(tree, formats, options);
   for (const std::string& path : paths) {
     if (const Status added = finder.AddArgument(path); !added) return added.error();
   }
   return finder.Finish();
+}
+
+bool IsModelFolder(const Tree& tree, FormatList formats, const std::string& folder) {
+  return std::ranges::any_of(formats, [&](const Format* format) {
+    return format->is_model_folder != nullptr && format->is_model_folder(tree, folder);
+  });
+}
+
+bool IsPartOfModelFolder(const Tree& tree, FormatList formats, const std::string& folder) {
+  const std::string absolute = AbsolutePath(folder);
+  return OwnerOfSubfolder(formats, Folder(tree, FolderOf(absolute)), NameOf(absolute)).has_value();
 }
 
 }  // namespace modellint

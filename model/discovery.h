@@ -3,40 +3,14 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "base/result.h"
-
-namespace google::protobuf {
-class Descriptor;
-}
+#include "base/tree.h"
+#include "model/format.h"
+#include "model/model_source.h"
 
 namespace modellint {
-
-enum class ModelKind {
-  kSavedModel,
-  kCheckpoint,  // With its .meta, if it has one.
-  kMetaGraph,   // Without a checkpoint.
-  kCheckpointState,
-  kGraph,
-  kConverterFlags,    // A ModelFlags or ArraysExtraInfo message.
-  kConverterCommand,  // A flagfile or shell script.
-  kTflite,
-  kMessage,  // Any other bare message; and before it is read, any protobuf file whose name does not tell.
-};
-
-// As in the JSON report: "saved_model".
-std::string_view KindName(ModelKind kind);
-
-// Where a model's files are. All paths are display paths.
-struct ModelSource {
-  ModelKind kind = ModelKind::kMessage;
-  std::string path{};        // Its name in reports: the folder, the checkpoint prefix or the file.
-  std::string file{};        // The file to report at when nothing more exact is known. It exists.
-  std::string checkpoint{};  // The prefix of its own checkpoint; for a SavedModel, whether or not that exists.
-  const google::protobuf::Descriptor* type = nullptr;  // Set by the user, for `file`.
-};
 
 struct DiscoveryOptions {
   const google::protobuf::Descriptor* type = nullptr;  // Read the named files as this message.
@@ -51,6 +25,12 @@ struct Discovery {
 };
 
 // Maps files, folders, checkpoint prefixes and "-" to models. Fails on a path that does not exist.
-Result<Discovery> Discover(std::span<const std::string> paths, const DiscoveryOptions& options = {});
+Result<Discovery> Discover(const Tree& tree, FormatList formats, std::span<const std::string> paths,
+                           const DiscoveryOptions& options = {});
+
+// Whether the folder is a model, as a SavedModel's is.
+bool IsModelFolder(const Tree& tree, FormatList formats, const std::string& folder);
+// Whether it is a part of the model that the folder above it is.
+bool IsPartOfModelFolder(const Tree& tree, FormatList formats, const std::string& folder);
 
 }  // namespace modellint

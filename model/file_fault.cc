@@ -10,8 +10,6 @@
 namespace modellint {
 namespace {
 
-constexpr size_t kMaxLfsPointerBytes = 1023;
-
 // What the first bytes say that the file is, or nothing.
 std::string_view ForeignFormatOf(std::string head) {
   constexpr size_t kTarMagicOffset = 257;

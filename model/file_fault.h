@@ -22,6 +22,7 @@ struct FileFault {
     kTruncated,
     kUnparseable,
     kWrongMessage,
+    kMissing,  // Only from Model::WhyNotComparable.
   };
 
   Kind kind = Kind::kUnparseable;
@@ -32,6 +33,7 @@ struct FileFault {
 FileFault MakeFileFault(FileFault::Kind kind, const std::string& path, std::string_view predicate);
 FileFault Unreadable(const std::string& path, const Error& cause);
 
+inline constexpr size_t kMaxLfsPointerBytes = 1023;
 bool IsLfsPointer(std::string_view content);
 // A Git LFS pointer, a web page or an archive in the place of the expected file.
 std::optional<FileFault> ExplainForeignContent(const File& file);

@@ -1,63 +1,96 @@
 #include "model/model.h"
 
+#include <algorithm>
+#include <set>
 #include <utility>
 
-#include "base/path.h"
-#include "formats/converter/shell/converter_command.h"
-#include "formats/tensorflow/graph/op_registry.h"
-#include "formats/tensorflow/read_document.h"
-#include "proto/meta_graph.pb.h"
-#include "proto/model_flags.pb.h"
+#include <fmt/core.h>
+
+#include "model/content_scan.h"
+#include "model/format.h"
+#include "model/graph_summary.h"
 
 namespace modellint {
 namespace {
 
-bool HasProtobufFile(const ModelSource& source) {
-  switch (source.kind) {
-    case ModelKind::kSavedModel:
-      return NameOf(source.file).starts_with("saved_model.pb");
-    case ModelKind::kCheckpoint:
-      return source.file.ends_with(".meta");
-    case ModelKind::kConverterCommand:
-    case ModelKind::kTflite:
-      return false;
-    default:
-      return true;
+struct ScannedTensors {
+  explicit ScannedTensors(const Model& model) {
+    if (model.options().depth < ReadDepth::kValues || !model.has_shared_rules()) return;
+    // Two visits, so that nothing but a range is held for each of many healthy tensors.
+    std::vector<ContentScan> scans;
+    model.ForEachTensor(TensorChoice::kAll, [&](const TensorEntry& tensor) {
+      scans.push_back({tensor.dtype, CanBeNonFinite(tensor.dtype) ? tensor.content : TensorContent()});
+    });
+    fault = ScanContents(scans);
+    if (std::ranges::all_of(scans, &ValueScan::all_finite, &ContentScan::result)) return;
+    auto scan = scans.begin();
+    model.ForEachTensor(TensorChoice::kAll, [&](const TensorEntry& tensor) {
+      const ValueScan& result = (scan++)->result;
+      if (result.all_finite()) return;
+      non_finite.push_back(
+          {tensor.place, tensor.name,
+           fmt::format("{} ({} {})", tensor.description, TypeName(tensor.dtype), tensor.shape.ToString()), tensor.shape,
+           result});
+    });
   }
-}
 
-ModelKind KindOfDocument(const Document& document) {
-  if (document.As<tensorflow::GraphDef>() != nullptr) return ModelKind::kGraph;
-  if (document.As<tensorflow::MetaGraphDef>() != nullptr) return ModelKind::kMetaGraph;
-  const bool is_flags =
-      document.As<tflite::ModelFlags>() != nullptr || document.As<tflite::ArraysExtraInfo>() != nullptr;
-  return is_flags ? ModelKind::kConverterFlags : ModelKind::kMessage;
-}
+  std::vector<NonFiniteTensor> non_finite;
+  std::optional<FileFault> fault;
+};
 
 }  // namespace
 
-Model::Model(ModelSource source, ModelOptions options) : source_(std::move(source)), options_(std::move(options)) {}
+struct Model::Summaries {
+  explicit Summaries(const Model& model) : graphs(model.SummarizeGraphs()) {}
+  std::vector<GraphSummary> graphs;
+};
 
-Model::~Model() {
-  while (!derived_.empty()) derived_.pop_back();
+std::unique_ptr<Model> Model::Load(const ModelSource& source, const ModelOptions& options) {
+  return source.format->load(source, options);
 }
 
-std::unique_ptr<Model> Model::Load(const ModelSource& source, ModelOptions options) {
-  if (source.kind == ModelKind::kConverterCommand && !HoldsConverterCommand(source.file)) return nullptr;
-  std::unique_ptr<Model> model(new Model(source, std::move(options)));
-  if (!HasProtobufFile(source)) return model;
-
-  DocumentOrFault document = ReadDocument(source, OpRegistry::Newest().graph_version());
-  if (!document) {
-    model->file_fault_ = document.error();
-    return model;
+Model::Model(ModelSource source, ModelOptions options, DocumentOrFault document)
+    : source_(std::move(source)), options_(std::move(options)) {
+  if (document) {
+    document_ = std::move(*document);
+  } else {
+    document_fault_ = document.error();
   }
-  if (*document == nullptr) return source.kind == ModelKind::kCheckpoint ? std::move(model) : nullptr;
-  model->document_ = std::move(*document);
-  if (source.kind == ModelKind::kMessage) model->source_.kind = KindOfDocument(*model->document_);
-  return model;
 }
 
-const OpRegistry& Model::ops() const { return options_.target != nullptr ? *options_.target : OpRegistry::Newest(); }
+Model::~Model() = default;
+
+bool Model::has_shared_rules() const { return source_.format->shared_rules; }
+
+std::vector<ModelFile> Model::Files() const {
+  const std::vector<std::string> others = OtherFiles();
+  std::set<std::string> paths(others.begin(), others.end());
+  paths.insert(source_.file);
+  std::vector<ModelFile> files;
+  for (const std::string& path : paths) {
+    if (const Result<File> file = tree().Open(path)) files.push_back({path, file->size()});
+  }
+  return files;
+}
+
+std::optional<FileFault> Model::WhyNotComparable() const {
+  if (!tree().Exists(source_.file)) return MakeFileFault(FileFault::Kind::kMissing, source_.file, "is missing");
+  std::vector<FileFault> faults = WhyIncomplete();
+  return faults.empty() ? std::nullopt : std::optional(std::move(faults.front()));
+}
+
+const std::vector<GraphSummary>& Model::Graphs() const { return Derived<Summaries>().graphs; }
+
+std::vector<GraphSummary> Model::SummarizeGraphs() const { return {}; }
+
+std::vector<NonFiniteTensor> Model::NonFiniteTensors() const { return Derived<ScannedTensors>().non_finite; }
+
+std::optional<FileFault> Model::WhyNotScanned() const { return Derived<ScannedTensors>().fault; }
+
+uint64_t TotalBytes(std::span<const ModelFile> files) {
+  uint64_t total = 0;
+  for (const ModelFile& file : files) total += file.bytes;
+  return total;
+}
 
 }  // namespace modellint

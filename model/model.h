@@ -1,44 +1,83 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
-#include <typeindex>
-#include <unordered_map>
+#include <string_view>
 #include <unordered_set>
 #include <vector>
 
-#include "model/discovery.h"
+#include "base/derived.h"
+#include "base/tree.h"
 #include "model/file_fault.h"
 #include "model/model_options.h"
+#include "model/model_source.h"
 #include "model/protobuf/document.h"
+#include "model/tensor_entry.h"
 
 namespace modellint {
 
-class OpRegistry;
+struct GraphSummary;
 
-// The unit of work. One thread uses it at a time, so whatever is derived from it is built lazily and without locks.
+struct ModelFile {
+  std::string path;
+  uint64_t bytes = 0;
+};
+
+// A message that a YAML rule looks at, valid during the visit.
+struct VisitedMessage {
+  const google::protobuf::Message& message;
+  std::string_view name;  // What it goes by: its own name or key, or else that of what holds it.
+  const std::function<Place()>& place;
+};
+using MessageVisitor = std::function<void(const VisitedMessage&)>;
+
+// The unit of work; each format has a subclass. One thread uses it at a time, so whatever is derived from it is built
+// lazily and without locks.
 class Model {
  public:
-  // Parses the model's protobuf file, if it has one; all else is read on demand. Null if the files turn out to be no
-  // model. A model that cannot be read is still a model, with a `file_fault`.
-  static std::unique_ptr<Model> Load(const ModelSource& source, ModelOptions options = {});
+  // By the source's format: see Format::load.
+  static std::unique_ptr<Model> Load(const ModelSource& source, const ModelOptions& options = {});
 
   Model(const Model&) = delete;
   Model& operator=(const Model&) = delete;
-  ~Model();
+  virtual ~Model();
 
-  ModelKind kind() const { return source_.kind; }
+  std::string_view kind() const { return source_.kind; }
   const std::string& path() const { return source_.path; }
+  const Tree& tree() const { return *source_.tree; }
   const ModelSource& source() const { return source_; }
   const ModelOptions& options() const { return options_; }
-  // The target release, or else the newest.
-  const OpRegistry& ops() const;
+  // See Format::shared_rules.
+  bool has_shared_rules() const;
 
-  // saved_model.pb, the .meta, the state file, the graph or the bare message. Null if there is none or it is faulty.
+  // What the model holds, in terms that no format owns. The shared rules, `inspect` and `diff` use nothing else. All of
+  // it is worked out on demand.
+
+  // Those that can be read, sorted by path.
+  std::vector<ModelFile> Files() const;
+  // What the `file` rules report.
+  virtual std::vector<FileFault> FileFaults() const { return {}; }
+  // What keeps the lists of graphs and tensors from being whole.
+  virtual std::vector<FileFault> WhyIncomplete() const { return FileFaults(); }
+  // What keeps that which the model promises from being known. Of the kind kMissing if it is not in the tree.
+  virtual std::optional<FileFault> WhyNotComparable() const;
+  // Whether it is made to be called through signatures, which a policy can then pin.
+  virtual bool TakesRequests() const { return source_.promises.signatures; }
+  const std::vector<GraphSummary>& Graphs() const;
+  virtual void ForEachTensor(TensorChoice /*choice*/, const TensorVisitor& /*visit*/) const {}
+  // By default these two scan the content of each tensor. They give nothing below ReadDepth::kValues.
+  virtual std::vector<NonFiniteTensor> NonFiniteTensors() const;
+  virtual std::optional<FileFault> WhyNotScanned() const;
+  // Each message of one type, for YAML rules.
+  virtual void ForEachMessage(const google::protobuf::Descriptor& /*wanted*/, const MessageVisitor& /*visit*/) const {}
+
+  // The model's protobuf file, in which places are looked up. Null if there is none, or if it has a fault.
   const Document* document() const { return document_.get(); }
-  const std::optional<FileFault>& file_fault() const { return file_fault_; }
+  const std::optional<FileFault>& document_fault() const { return document_fault_; }
   // The document's root if it is a `T`, or null.
   template <typename T>
   const T* As() const {
@@ -48,17 +87,11 @@ class Model {
   // An analysis of this model, made once by `T(const Model&)`.
   template <typename T>
   const T& Derived() const {
-    if (const auto found = derived_index_.find(typeid(T)); found != derived_index_.end()) {
-      return *static_cast<const T*>(found->second);
-    }
-    auto made = std::make_shared<const T>(*this);
-    derived_index_.emplace(typeid(T), made.get());
-    derived_.push_back(made);
-    return *made;
+    return derived_.Get<T>(*this);
   }
 
   // Whether an earlier rule reported an error At() this very message. What is broken counts as unknown to later rules,
-  // so that one fault gives one diagnostic. rules/catalog.cc has the order.
+  // so that one fault gives one diagnostic. rules/catalog.cc has the order. Only for TensorFlow's rules.
   bool IsBroken(const google::protobuf::Message& message) const { return broken_.contains(&message); }
   // Whether an earlier rule reported an error At() any message.
   bool HasBrokenParts() const { return !broken_.empty(); }
@@ -70,17 +103,25 @@ class Model {
 
   static std::array<const Model*, 1> AllIn(const Model& model) { return {&model}; }
 
+ protected:
+  Model(ModelSource source, ModelOptions options, DocumentOrFault document = {});
+
+  // Those beside `source().file`, whether or not they can be read.
+  virtual std::vector<std::string> OtherFiles() const { return {}; }
+  virtual std::vector<GraphSummary> SummarizeGraphs() const;
+
  private:
-  Model(ModelSource source, ModelOptions options);
+  struct Summaries;
 
   ModelSource source_;
   ModelOptions options_;
   std::unique_ptr<Document> document_;
-  std::optional<FileFault> file_fault_;
+  std::optional<FileFault> document_fault_;
   const Model* previous_ = nullptr;
   std::unordered_set<const google::protobuf::Message*> broken_;
-  mutable std::unordered_map<std::type_index, const void*> derived_index_;
-  mutable std::vector<std::shared_ptr<const void>> derived_;  // A later one may refer to an earlier one.
+  mutable DerivedValues derived_;  // Last, since it refers to the rest.
 };
+
+uint64_t TotalBytes(std::span<const ModelFile> files);
 
 }  // namespace modellint

@@ -9,7 +9,13 @@
 // Paths here are display paths.
 namespace modellint {
 
-class OpRegistry;
+// How much of a model is read. Each depth takes in those before it.
+enum class ReadDepth {
+  kPromises,   // What `diff` compares: signatures, or the list of tensors.
+  kStructure,  // All but tensor data.
+  kChecksums,  // Also the data that has checksums.
+  kValues,     // All floating-point values, for NaN.
+};
 
 // What a model of converter flags converts.
 struct Conversion {
@@ -26,9 +32,9 @@ struct Restore {
 
 // What the user says about one model beyond its files.
 struct ModelOptions {
-  const OpRegistry* target = nullptr;  // Null if no release was chosen.
+  std::string tensorflow{};  // A known release, such as "2.15"; empty if none was chosen.
   std::vector<Pattern> extra_ops{};
-  bool read_weights = true;
+  ReadDepth depth = ReadDepth::kValues;
   std::vector<Conversion> conversions{};
   std::vector<Restore> restores{};
 };

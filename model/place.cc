@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "base/source_text.h"
+
 namespace modellint {
 
 std::string FieldPathText(const std::vector<FieldStep>& steps) {
@@ -28,6 +30,17 @@ Place Place::Key(std::string_view name, std::string_view key) const {
   Place inner = *this;
   inner.steps.push_back({.name = std::string(name), .key = std::string(key)});
   return inner;
+}
+
+Place Place::Keyed(std::string_view key) const {
+  Place entry = *this;
+  if (!entry.steps.empty()) entry.steps.back().key = key;
+  return entry;
+}
+
+Place InText(const SourceText& source, size_t offset) {
+  const TextPosition position = source.PositionOf(offset);
+  return InFile(source.path(), position.line, position.column);
 }
 
 }  // namespace modellint

@@ -12,6 +12,8 @@ class Message;
 
 namespace modellint {
 
+class SourceText;
+
 // One step of a field path: `name`, `name[index]` or `name["key"]`.
 struct FieldStep {
   std::string name;
@@ -33,6 +35,8 @@ struct Place {
 
   Place Field(std::string_view name, int64_t index = -1) const;
   Place Key(std::string_view name, std::string_view key) const;
+  // For the place of a map: that of one of its entries.
+  Place Keyed(std::string_view key) const;
 };
 
 // Point at the thing that is broken as a whole (a NodeDef, FunctionDef, SavedObject, TensorInfo) and go on with Field
@@ -41,6 +45,8 @@ inline Place At(const google::protobuf::Message& message) { return {.message = &
 inline Place InFile(std::string path, int line = 0, int column = 0) {
   return {.file = std::move(path), .line = line, .column = column};
 }
+
+Place InText(const SourceText& source, size_t offset);
 
 // A fault as a reader or an analysis finds it, before it belongs to a rule.
 struct Fault {

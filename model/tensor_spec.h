@@ -6,11 +6,13 @@
 
 #include "model/dtype.h"
 #include "model/shape.h"
-#include "proto/meta_graph.pb.h"
 
 namespace modellint {
 
-// What a signature promises its callers about one input or output.
+// Stands in the place of the dtype for a ragged or other composite tensor, which has none.
+inline constexpr std::string_view kCompositeName = "composite";
+
+// What a signature promises its callers about one input or output, or what a policy asks it to promise.
 struct TensorSpec {
   enum class Encoding { kDense, kSparse, kComposite };
 
@@ -23,8 +25,8 @@ struct TensorSpec {
   std::string_view EncodingName() const;
   // As policy/signature takes it: "float32[?,4]", "float32[]" for a scalar, "float32" for any shape, or "composite".
   std::string ToString() const;
+  // The part in brackets.
+  std::string ShapeText() const;
 };
-
-TensorSpec SpecOf(const tensorflow::TensorInfo& info);
 
 }  // namespace modellint

@@ -155,11 +155,6 @@ ValueScan ScanLittleEndian(const FloatLayout& layout, std::string_view bytes) {
   return scan;
 }
 
-template <typename List>
-std::string_view BytesOfList(const List& list) {
-  return {reinterpret_cast<const char*>(list.data()), static_cast<size_t>(list.size()) * sizeof(*list.data())};
-}
-
 }  // namespace
 
 void ValueScan::Append(const ValueScan& next) {
@@ -182,24 +177,6 @@ ValueScan ScanValues(DataType type, std::string_view bytes, bool big_endian) {
     std::reverse(swapped.data() + at, swapped.data() + at + layout.bytes);
   }
   return ScanLittleEndian(layout, swapped);
-}
-
-ValueScan ScanValueList(DataType type, const tensorflow::TensorProto& tensor) {
-  switch (type) {
-    case tensorflow::DT_FLOAT:
-      return ScanValues(type, BytesOfList(tensor.float_val()));
-    case tensorflow::DT_DOUBLE:
-      return ScanValues(type, BytesOfList(tensor.double_val()));
-    case tensorflow::DT_COMPLEX64:
-      return ScanValues(type, BytesOfList(tensor.scomplex_val()));
-    case tensorflow::DT_COMPLEX128:
-      return ScanValues(type, BytesOfList(tensor.dcomplex_val()));
-    case tensorflow::DT_HALF:
-    case tensorflow::DT_BFLOAT16:
-      return ScanValues(type, BytesOfList(std::vector<uint16_t>(tensor.half_val().begin(), tensor.half_val().end())));
-    default:
-      return ScanValues(type, tensor.float8_val());
-  }
 }
 
 }  // namespace modellint

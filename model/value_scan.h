@@ -4,7 +4,6 @@
 #include <string_view>
 
 #include "model/dtype.h"
-#include "proto/tensor.pb.h"
 
 namespace modellint {
 
@@ -24,9 +23,7 @@ struct ValueScan {
 // Whether values of the type can be NaN.
 bool CanBeNonFinite(DataType type);
 
-// `bytes` are whole elements of a type that has a scan.
+// `bytes` are whole elements of a type that can be non-finite.
 ValueScan ScanValues(DataType type, std::string_view bytes, bool big_endian = false);
-// The same for the list that holds a TensorProto's values of this type, such as `float_val`.
-ValueScan ScanValueList(DataType type, const tensorflow::TensorProto& tensor);
 
 }  // namespace modellint

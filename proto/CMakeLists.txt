@@ -15,7 +15,9 @@ add_custom_command(
   COMMENT "Compiling the schemas"
   VERBATIM)
 
-add_library(modellint_proto STATIC ${generated})
+file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/schemas.h" "${generated_root}/proto/schemas.h" SYMBOLIC)
+
+add_library(modellint_proto STATIC ${generated} schemas.cc)
 target_include_directories(modellint_proto SYSTEM PUBLIC "${generated_root}")
 target_link_libraries(modellint_proto PUBLIC deps::protobuf)
 # Generated files define the same static names.

@@ -1,3 +1,5 @@
+#include <map>
+
 #include "report/inventory.h"
 #include "report/json_text.h"
 
@@ -19,7 +21,7 @@ ReportJson DtypeJson(DataType dtype) {
 
 ReportJson TextOrNull(const std::string& text) { return text.empty() ? ReportJson() : ReportJson(text); }
 
-ReportJson PortJson(const InventoryPort& port) {
+ReportJson PortJson(const PortSpec& port) {
   return {{"name", port.key},
           {"dtype", DtypeJson(port.spec.dtype)},
           {"shape", ShapeJson(port.spec.shape)},
@@ -27,24 +29,26 @@ ReportJson PortJson(const InventoryPort& port) {
           {"tensors", port.tensors}};
 }
 
-ReportJson SignatureJson(const InventorySignature& signature) {
+ReportJson SignatureJson(const SignatureSpec& signature) {
   return {{"name", signature.name},
           {"method", TextOrNull(signature.method)},
-          {"inputs", InventoryArray(signature.inputs, PortJson)},
-          {"outputs", InventoryArray(signature.outputs, PortJson)}};
+          {"inputs", InventoryArray(signature.inputs.ports, PortJson)},
+          {"outputs", InventoryArray(signature.outputs.ports, PortJson)}};
 }
 
-ReportJson GraphJson(const InventoryGraph& graph) {
+ReportJson GraphJson(const GraphSummary& graph) {
+  std::map<std::string, int64_t> ops;
+  for (const OpUse& use : graph.ops) ops[use.op] = use.count;
   return {{"tags", graph.tags},
           {"written_by", TextOrNull(graph.written_by)},
           {"signatures", InventoryArray(graph.signatures, SignatureJson)},
           {"placeholders", InventoryArray(graph.placeholders, PortJson)},
           {"nodes", graph.nodes},
           {"functions", graph.functions},
-          {"ops", graph.ops},
-          {"oldest_release", TextOrNull(graph.oldest_release)},
-          {"limiting_ops", graph.limiting_ops},
-          {"unknown_ops", graph.unknown_ops}};
+          {"ops", ops},
+          {"oldest_release", TextOrNull(graph.age.oldest_release)},
+          {"limiting_ops", graph.age.limiting_ops},
+          {"unknown_ops", graph.age.unknown_ops}};
 }
 
 ReportJson TensorJson(const InventoryTensor& tensor) {
@@ -59,7 +63,7 @@ ReportJson ModelFileJson(const ModelFile& file) { return {{"path", file.path}, {
 
 ReportJson InventoryModelJson(const Inventory& model) {
   return {{"path", model.path},
-          {"kind", KindName(model.kind)},
+          {"kind", model.kind},
           {"message", TextOrNull(model.message_type)},
           {"bytes", TotalBytes(model.files)},
           {"files", InventoryArray(model.files, ModelFileJson)},

@@ -35,21 +35,21 @@ void AppendTable(std::vector<TableRow> rows, std::string_view margin, std::strin
   }
 }
 
-void AddPortRows(std::string_view role, const std::vector<InventoryPort>& ports, std::vector<TableRow>& rows) {
-  for (const InventoryPort& port : ports) {
+void AddPortRows(std::string_view role, const std::vector<PortSpec>& ports, std::vector<TableRow>& rows) {
+  for (const PortSpec& port : ports) {
     const bool is_sparse = port.spec.encoding == TensorSpec::Encoding::kSparse;
     rows.push_back({std::string(role), port.key, (is_sparse ? "sparse " : "") + port.spec.ToString(),
                     fmt::format("{}", fmt::join(port.tensors, ", "))});
   }
 }
 
-void AppendSignatures(const InventoryGraph& graph, std::string& out) {
-  for (const InventorySignature& signature : graph.signatures) {
+void AppendSignatures(const GraphSummary& graph, std::string& out) {
+  for (const SignatureSpec& signature : graph.signatures) {
     out += signature.name.empty() ? "    interface" : "    signature " + Escape(signature.name);
     out += signature.method.empty() ? "\n" : fmt::format(" ({})\n", Escape(signature.method));
     std::vector<TableRow> rows;
-    AddPortRows("input", signature.inputs, rows);
-    AddPortRows("output", signature.outputs, rows);
+    AddPortRows("input", signature.inputs.ports, rows);
+    AddPortRows("output", signature.outputs.ports, rows);
     AppendTable(std::move(rows), "      ", out);
   }
   std::vector<TableRow> rows;
@@ -58,36 +58,34 @@ void AppendSignatures(const InventoryGraph& graph, std::string& out) {
   AppendTable(std::move(rows), "    ", out);
 }
 
-void AppendOpCounts(const InventoryGraph& graph, std::string& out) {
+void AppendOpCounts(const GraphSummary& graph, std::string& out) {
   constexpr size_t kLineWidth = 100;
-  std::vector<std::pair<std::string, int64_t>> ops(graph.ops.begin(), graph.ops.end());
-  std::ranges::stable_sort(ops, std::greater(), [](const auto& op) { return op.second; });
+  std::vector<OpUse> ops = graph.ops;
+  std::ranges::stable_sort(ops, std::greater(), &OpUse::count);
   std::string line = "    ops:";
   for (size_t i = 0; i < ops.size(); ++i) {
-    const std::string item =
-        fmt::format(" {} {}{}", Escape(ops[i].first), ops[i].second, i + 1 < ops.size() ? "," : "");
+    const std::string item = fmt::format(" {} {}{}", Escape(ops[i].op), ops[i].count, i + 1 < ops.size() ? "," : "");
     if (line.size() + item.size() > kLineWidth) out += std::exchange(line, "     ") + "\n";
     line += item;
   }
   if (!ops.empty()) out += line + "\n";
 }
 
-void AppendGraph(const InventoryGraph& graph, ModelKind kind, std::string& out) {
-  const bool is_tflite = kind == ModelKind::kTflite;
+void AppendGraph(const GraphSummary& graph, std::string& out) {
   out += graph.tags.empty() ? "  graph" : Escape(fmt::format("  meta graph {{{}}}", fmt::join(graph.tags, ", ")));
-  out += ": " + Counted(graph.nodes, is_tflite ? "operator" : "node");
-  if (graph.functions > 0) out += ", " + Counted(graph.functions, is_tflite ? "further subgraph" : "function");
+  out += ": " + Counted(graph.nodes, graph.terms.node);
+  if (graph.functions > 0) out += ", " + Counted(graph.functions, graph.terms.function);
   if (!graph.written_by.empty()) out += ", written by TensorFlow " + Escape(graph.written_by);
   out += '\n';
   AppendSignatures(graph, out);
   AppendOpCounts(graph, out);
-  if (!graph.oldest_release.empty()) {
-    out += fmt::format("    oldest {} with these ops: {}", is_tflite ? "runtime" : "release",
-                       Escape(graph.oldest_release));
-    if (!graph.limiting_ops.empty()) out += fmt::format(" (for {})", QuotedList(graph.limiting_ops));
-    out += graph.limiting_ops.empty() && !is_tflite ? " or earlier\n" : "\n";
+  if (!graph.age.oldest_release.empty()) {
+    out += fmt::format("    oldest {} with these ops: {}", graph.terms.release, Escape(graph.age.oldest_release));
+    if (!graph.age.limiting_ops.empty()) out += fmt::format(" (for {})", QuotedList(graph.age.limiting_ops));
+    out += graph.age.may_be_older ? " or earlier\n" : "\n";
   }
-  if (!graph.unknown_ops.empty()) out += "    ops of no known release: " + Escape(QuotedList(graph.unknown_ops)) + "\n";
+  if (!graph.age.unknown_ops.empty())
+    out += "    ops of no known release: " + Escape(QuotedList(graph.age.unknown_ops)) + "\n";
 }
 
 void AppendTensors(const std::vector<InventoryTensor>& tensors, std::string& out) {
@@ -113,12 +111,11 @@ std::string InventoryText(std::span<const Inventory> models) {
   std::string out;
   for (const Inventory& model : models) {
     if (!out.empty()) out += '\n';
-    const std::string_view what = model.kind == ModelKind::kMessage && !model.message_type.empty()
-                                      ? std::string_view(model.message_type)
-                                      : KindName(model.kind);
+    const std::string_view what =
+        model.kind == kMessageKind && !model.message_type.empty() ? std::string_view(model.message_type) : model.kind;
     out += fmt::format("{}: {}, {} in {}\n", Escape(model.path), what, HumanBytes(TotalBytes(model.files)),
                        Counted(std::ssize(model.files), "file"));
-    for (const InventoryGraph& graph : model.graphs) AppendGraph(graph, model.kind, out);
+    for (const GraphSummary& graph : model.graphs) AppendGraph(graph, out);
     AppendTensors(model.tensors, out);
     for (const std::string& problem : model.problems) out += "  problem: " + Escape(problem) + "\n";
   }

@@ -79,7 +79,7 @@ std::string ExplainRule(const Rule& rule, Severity configured) {
       fmt::format("{}\nDefault: {}\n{}\n{}", rule.id, DefaultSeverityText(rule), here, WrapParagraphs(rule.summary));
   if (!rule.details.empty()) text += "\n" + WrapParagraphs(rule.details);
   if (!rule.help.empty()) text += "\n" + WrapParagraphs(fmt::format("What to do: {}.", rule.help));
-  if (!rule.options.empty()) text += "\nOptions:\n";
+  if (!std::empty(rule.options)) text += "\nOptions:\n";
   for (const OptionSpec& option : rule.options) {
     text += fmt::format("  {} ({})\n      {}\n", option.name, OptionTypeName(option.type), option.description);
   }

@@ -1,4 +1,7 @@
 #include <algorithm>
+#include <array>
+
+#include <yaml-cpp/emitter.h>
 
 #include "base/unicode.h"
 #include "report/inventory.h"
@@ -6,45 +9,54 @@
 namespace modellint {
 namespace {
 
-std::string YamlKey(const std::string& name) {
-  constexpr std::string_view kPlain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_/";
-  const bool is_null = name == "null" || name == "Null" || name == "NULL";
-  if (!name.empty() && !is_null && name.find_first_not_of(kPlain) == std::string::npos) return name;
-  std::string quoted;
-  for (const char c : name) quoted += c == '"' || c == '\\' ? std::string{'\\', c} : std::string{c};
-  return '"' + Escape(quoted) + '"';  // Our escapes are YAML's too.
+// Only double quotes let the emitter escape what a terminal would act on.
+void EmitKey(const std::string& name, YAML::Emitter& yaml) {
+  yaml << YAML::Key;
+  if (Escape(name) != name) yaml << YAML::DoubleQuoted;
+  yaml << name << YAML::Value;
 }
 
-void AppendPinnedPorts(std::string_view role, const std::vector<InventoryPort>& ports, std::string& out) {
-  out += fmt::format("        {}:{}\n", role, ports.empty() ? " {}" : "");
-  for (const InventoryPort& port : ports) {
-    out += fmt::format("          {}: '{}'\n", YamlKey(port.key), port.spec.ToString());
+void EmitPinnedPorts(const std::string& role, const PortList& list, YAML::Emitter& yaml) {
+  EmitKey(role, yaml);
+  if (list.ports.empty()) yaml << YAML::Flow;
+  yaml << YAML::BeginMap;
+  for (const PortSpec& port : list.ports) {
+    EmitKey(port.key, yaml);
+    yaml << YAML::SingleQuoted << port.spec.ToString();
   }
+  yaml << YAML::EndMap;
 }
 
 }  // namespace
 
 Result<std::string> SignaturePolicy(std::span<const Inventory> models) {
-  const auto is_saved_model = [](const Inventory& model) { return model.kind == ModelKind::kSavedModel; };
-  if (const auto count = std::ranges::count_if(models, is_saved_model); count != 1) {
+  if (const auto count = std::ranges::count_if(models, &Inventory::takes_requests); count != 1) {
     return Fail("--format policy needs exactly one SavedModel, and {} were found", count);
   }
-  const Inventory& model = *std::ranges::find_if(models, is_saved_model);
-  auto graph = std::ranges::find_if(model.graphs, [](const InventoryGraph& candidate) {
-    return std::ranges::find(candidate.tags, "serve") != candidate.tags.end();
-  });
+  const Inventory& model = *std::ranges::find_if(models, &Inventory::takes_requests);
+  auto graph = std::ranges::find_if(model.graphs, &GraphSummary::IsServed);
   if (graph == model.graphs.end()) graph = model.graphs.begin();
   if (graph == model.graphs.end() || graph->signatures.empty()) {
     return Fail("{} has no signature to pin{}", Escape(model.path),
                 model.problems.empty() ? "" : ": " + Escape(model.problems.front()));
   }
-  std::string out = "rules:\n  policy/signature:\n    signatures:\n";
-  for (const InventorySignature& signature : graph->signatures) {
-    out += fmt::format("      {}:\n", YamlKey(signature.name));
-    AppendPinnedPorts("inputs", signature.inputs, out);
-    AppendPinnedPorts("outputs", signature.outputs, out);
+  YAML::Emitter yaml;
+  yaml.SetOutputCharset(YAML::EscapeNonAscii);
+  const std::array<std::string, 3> keys = {"rules", "policy/signature", "signatures"};
+  for (const std::string& key : keys) {
+    yaml << YAML::BeginMap;
+    EmitKey(key, yaml);
   }
-  return out;
+  yaml << YAML::BeginMap;
+  for (const SignatureSpec& signature : graph->signatures) {
+    EmitKey(signature.name, yaml);
+    yaml << YAML::BeginMap;
+    EmitPinnedPorts("inputs", signature.inputs, yaml);
+    EmitPinnedPorts("outputs", signature.outputs, yaml);
+    yaml << YAML::EndMap;
+  }
+  for (size_t i = 0; i <= keys.size(); ++i) yaml << YAML::EndMap;
+  return std::string(yaml.c_str(), yaml.size()) + "\n";
 }
 
 }  // namespace modellint

@@ -59,7 +59,7 @@ const RuleList& Catalog() {
     ADD_RULES(BreakingModelRules);
     ADD_RULES(BreakingSignatureRules);
     ADD_RULES(BreakingTensorSpecRules);
-    ADD_RULES(BreakingCheckpointRules);
+    ADD_RULES(BreakingTensorRules);
     ADD_RULES(ConfigRules);
     return rules;
   }();

@@ -5,6 +5,7 @@
 
 #include <gtest/gtest.h>
 
+#include "base/disk.h"
 #include "base/file.h"
 #include "base/nearest.h"
 #include "base/parallel.h"
@@ -45,7 +46,7 @@ TEST(Pattern, LetsNoNameSlipPastADot) {
 TEST(File, SaysWhenItHasShrunk) {
   const Sandbox sandbox;
   ASSERT_TRUE(sandbox.Write("shard", "0123456789"));
-  const Result<File> file = File::Open(sandbox.PathOf("shard"));
+  const Result<File> file = Disk().Open(sandbox.PathOf("shard"));
   ASSERT_TRUE(file);
   ASSERT_EQ(sandbox.Run("truncate -s 4 shard").status, 0);
   const Result<std::string> bytes = file->Read(0, 10);

@@ -10,7 +10,7 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
-#include "base/file.h"
+#include "base/disk.h"
 #include "tests/support/case_file.h"
 #include "tests/support/paths.h"
 #include "tests/support/sandbox.h"
@@ -21,7 +21,7 @@ namespace {
 void ExpectPageIsCurrent(std::string_view page, std::string_view family) {
   const ShellResult generated = Sandbox().Run(fmt::format("modellint rules --no-config --format markdown {}", family));
   ASSERT_EQ(generated.status, 0) << generated.err;
-  const auto committed = ReadFile(SourcePath(fmt::format("docs/rules/{}.md", page)), INT32_MAX);
+  const auto committed = Disk().Read(SourcePath(fmt::format("docs/rules/{}.md", page)), INT32_MAX);
   EXPECT_TRUE(committed && *committed == generated.out) << "run scripts/update-docs for docs/rules/" << page << ".md";
 }
 

@@ -13,6 +13,7 @@
 #include <gtest/gtest.h>
 
 #include "base/crc32c.h"
+#include "base/disk.h"
 #include "base/file_window.h"
 #include "base/parallel.h"
 #include "formats/tensorflow/checkpoint/tiling.h"
@@ -89,7 +90,7 @@ void ExpectEveryFlipIsReported(const Sandbox& sandbox, std::string_view path, si
     std::string flipped = bytes;
     flipped[bit / 8] = static_cast<char>(flipped[bit / 8] ^ (1U << (bit % 8)));
     ASSERT_TRUE(sandbox.Write(path, flipped));
-    const Checkpoint checkpoint(sandbox.PathOf("model"), true);
+    const Checkpoint checkpoint(Disk(), sandbox.PathOf("model"), ReadDepth::kValues);
     ASSERT_FALSE(checkpoint.sound()) << "bit " << bit << " of " << path;
     ASSERT_EQ(checkpoint.faults().size() + checkpoint.file_faults().size(), 1U) << "bit " << bit << " of " << path;
   }
@@ -134,7 +135,7 @@ TEST(Checkpoint, GivesTheSameResultForATensorThatThreadsShare) {
   WriteLargeTensor(sandbox, data);
   for (const int jobs : {1, 4, 0}) {
     SetJobs(jobs);
-    const Checkpoint checkpoint(sandbox.PathOf("model"), true);
+    const Checkpoint checkpoint(Disk(), sandbox.PathOf("model"), ReadDepth::kValues);
     ASSERT_TRUE(checkpoint.sound());
     const ValueScan scan = checkpoint.ScanOf(*checkpoint.Find("w"));
     EXPECT_EQ(scan.values, data.size() / 4);
@@ -158,7 +159,7 @@ TEST(Checkpoint, VerifiesStringsThatOutgrowTheWindow) {
 TEST(FileWindow, FailsOnAFileThatShrinks) {
   const Sandbox sandbox;
   ASSERT_TRUE(sandbox.Write("shard", std::string(100, 'x')));
-  const auto file = File::Open(sandbox.PathOf("shard"));
+  const auto file = Disk().Open(sandbox.PathOf("shard"));
   ASSERT_TRUE(file);
   std::filesystem::resize_file(sandbox.PathOf("shard"), 50);
   FileWindow window(*file, 100);
@@ -172,7 +173,7 @@ TEST(Table, RefusesKeysThatExpandPastTheLimit) {
   for (size_t shared = kKeyBytes; shared < kKeyBytes + 200; ++shared) block += EncodeVarint(shared) + "\1\0k"s;
   const Sandbox sandbox;
   ASSERT_TRUE(sandbox.Write("model.index", EncodeTableOfBlock(block + EncodeFixed(0, 4) + EncodeFixed(1, 4), 0)));
-  const Checkpoint checkpoint(sandbox.PathOf("model"), true);
+  const Checkpoint checkpoint(Disk(), sandbox.PathOf("model"), ReadDepth::kValues);
   ASSERT_EQ(checkpoint.faults().size(), 1U);
   EXPECT_NE(checkpoint.faults()[0].fault.message.find("past the limit"), std::string::npos);
 }

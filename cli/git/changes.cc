@@ -6,12 +6,13 @@
 #include <set>
 #include <utility>
 
-#include "base/file.h"
+#include "base/disk.h"
 #include "base/path.h"
 #include "cli/git/config_inputs.h"
 #include "cli/git/git.h"
 #include "cli/run/configs.h"
 #include "config/finder.h"
+#include "formats/formats.h"
 #include "formats/tensorflow/checkpoint/checkpoint_names.h"
 
 namespace modellint {
@@ -54,7 +55,7 @@ class AffectedModels {
       : changed_(std::move(changed)), arguments_(arguments), paths_(changed_.begin(), changed_.end()) {}
 
   Status AddThrough(const std::string& config) {
-    if (!Exists(config)) return changed_.contains(config) ? AddGovernedBy(config) : Status();
+    if (!Disk().Exists(config)) return changed_.contains(config) ? AddGovernedBy(config) : Status();
     const ConfigInputs inputs = InputsOf(config);
     for (const auto& [input, model] : inputs.links) {
       if (Touches(input)) paths_.push_back(model);
@@ -70,10 +71,10 @@ class AffectedModels {
  private:
   // `input` is a file, a folder or a checkpoint prefix.
   bool Touches(const std::string& input) const {
-    const std::string prefix = CheckpointPrefixOf(input);
+    const std::string prefix = CheckpointPrefixOf(Disk(), input);
     const std::string folder = input + "/";
     return std::ranges::any_of(changed_, [&](const std::string& path) {
-      return path.starts_with(folder) || (path.starts_with(prefix) && CheckpointPrefixOf(path) == prefix);
+      return path.starts_with(folder) || (path.starts_with(prefix) && CheckpointPrefixOf(Disk(), path) == prefix);
     });
   }
 
@@ -86,8 +87,8 @@ class AffectedModels {
   Status AddGovernedBy(const std::string& config) {
     const bool governs_all = !arguments_.config.empty();
     const std::string folder = governs_all ? "." : FolderOf(config);
-    if (!IsFolder(folder)) return {};
-    const auto found = Discover(std::vector{folder});
+    if (!Disk().IsFolder(folder)) return {};
+    const auto found = Discover(Disk(), Formats(), std::vector{folder});
     if (!found) return found.error();
     for (const ModelSource& model : found->models) {
       const std::string nearest = governs_all ? "" : finder_.FileForModel(model);
@@ -120,7 +121,7 @@ Result<Discovery> DiscoverAffected(std::vector<std::string> changed, const Argum
     if (const Status added = affected.AddThrough(config); !added) return added.error();
   }
   options.allow_missing = true;
-  return Discover(affected.paths(), options);
+  return Discover(Disk(), Formats(), affected.paths(), options);
 }
 
 }  // namespace modellint

@@ -5,7 +5,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
 #include <cstdio>
 #include <memory>
@@ -22,19 +21,20 @@ struct StreamCloser {
 };
 using CaptureFile = std::unique_ptr<FILE, StreamCloser>;
 
-std::string CapturedText(FILE* stream) {
-  std::rewind(stream);
-  std::string text;
-  std::array<char, 65536> buffer{};
-  while (const size_t count = std::fread(buffer.data(), 1, buffer.size(), stream)) text.append(buffer.data(), count);
-  return text;
+Result<File> CapturedFile(const CaptureFile& stream, const std::string& path) {
+  const int copy = fcntl(fileno(stream.get()), F_DUPFD_CLOEXEC, 0);
+  return copy < 0 ? LastSystemError() : File::Adopt(path, copy);
+}
+
+Result<std::string> TextOfCapture(const Result<File>& file) {
+  return file ? file->Read(0, file->size()) : file.error();
 }
 
 Error CannotRunGit(int code) { return Fail("cannot run git: {}", ToLower(std::generic_category().message(code))); }
 
 }  // namespace
 
-Result<std::string> RunGit(const std::vector<std::string>& arguments) {
+Result<File> RunGitIntoFile(const std::vector<std::string>& arguments, const std::string& path) {
   // Files rather than pipes, so that neither stream can fill up while the other is read.
   const CaptureFile output(std::tmpfile());
   const CaptureFile errors(std::tmpfile());
@@ -61,9 +61,13 @@ Result<std::string> RunGit(const std::vector<std::string>& arguments) {
   while (waitpid(child, &status, 0) < 0) {
     if (errno != EINTR) return CannotRunGit(errno);
   }
-  if (status == 0) return CapturedText(output.get());
-  const std::string message = CapturedText(errors.get());
-  return Fail("git {} failed: {}", arguments.front(), Trim(Split(message, '\n').front()));
+  if (status == 0) return CapturedFile(output, path);
+  const Result<std::string> message = TextOfCapture(CapturedFile(errors, path));
+  return message ? Fail("git {} failed: {}", arguments.front(), Trim(Split(*message, '\n').front())) : message.error();
+}
+
+Result<std::string> RunGit(const std::vector<std::string>& arguments) {
+  return TextOfCapture(RunGitIntoFile(arguments, "git"));
 }
 
 Result<std::vector<std::string>> ListWithGit(const std::vector<std::string>& arguments) {

@@ -3,8 +3,12 @@
 #include <algorithm>
 #include <span>
 
+#include "base/disk.h"
 #include "base/path.h"
+#include "config/release_name.h"
+#include "formats/formats.h"
 #include "formats/tensorflow/checkpoint/checkpoint_names.h"
+#include "model/discovery.h"
 #include "rules/catalog.h"
 #include "rules/custom/custom_rule.h"
 
@@ -41,14 +45,14 @@ Result<CommandLineSettings> CommandLineSettings::From(const Arguments& arguments
 
   CommandLineSettings settings(arguments);
   if (!arguments.tensorflow.empty()) {
-    const Result<const OpRegistry*> release = ReleaseNamed(arguments.tensorflow);
+    const Result<std::string> release = ReleaseNamed(arguments.tensorflow);
     if (!release) return Fail("--tensorflow: {}", release.error().message);
-    settings.target_ = *release;
+    settings.tensorflow_ = *release;
   }
   if (!arguments.checkpoint.empty()) {
-    const Result<Discovery> found = Discover(std::span(&arguments.checkpoint, 1));
+    const Result<Discovery> found = Discover(Disk(), Formats(), std::span(&arguments.checkpoint, 1));
     if (!found) return Fail("--checkpoint: {}", found.error().message);
-    settings.restore_ = Restore{CheckpointPrefixOf(DisplayPath(arguments.checkpoint))};
+    settings.restore_ = Restore{CheckpointPrefixOf(Disk(), DisplayPath(arguments.checkpoint))};
   }
   return settings;
 }
@@ -68,8 +72,9 @@ Settings CommandLineSettings::Over(Settings settings) const {
     }
   }
   settings.fail_on = arguments_->fail_on.value_or(settings.fail_on);
-  settings.model.read_weights = !arguments_->no_weights;
-  if (target_ != nullptr) settings.model.target = target_;
+  if (!settings.ScansValues()) settings.model.depth = ReadDepth::kChecksums;
+  if (arguments_->no_weights) settings.model.depth = ReadDepth::kStructure;
+  if (!tensorflow_.empty()) settings.model.tensorflow = tensorflow_;
   if (restore_) settings.model.restores = {*restore_};
   return settings;
 }

@@ -33,7 +33,7 @@ class CommandLineSettings {
   explicit CommandLineSettings(const Arguments& arguments) : arguments_(&arguments) {}
 
   const Arguments* arguments_;
-  const OpRegistry* target_ = nullptr;
+  std::string tensorflow_;
   std::optional<Restore> restore_;
 };
 

@@ -14,7 +14,7 @@ namespace modellint {
 // What is to be reported about one model, or about one config file.
 struct Examined {
   std::string path{};
-  std::optional<ModelKind> kind{};  // Nothing for a config file, and for files that are no model.
+  std::optional<std::string_view> kind{};  // Nothing for a config file, and for files that are no model.
   const Config* config = nullptr;
   Severity fail_on = Severity::kError;
   std::vector<Diagnostic> diagnostics{};

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "base/file.h"
+#include "base/disk.h"
 #include "cli/run/examine.h"
 #include "engine/runner.h"
 #include "rules/config/config.h"
@@ -56,7 +56,7 @@ std::vector<ConfigFinding> FindingsAboutFile(const RunPlan& plan, const Config& 
     }
   }
   for (const PathMention& tied : config.tied_files) {
-    if (tied.file != file || Exists(tied.path) || Exists(tied.path + ".meta")) continue;
+    if (tied.file != file || Disk().Exists(tied.path) || Disk().Exists(tied.path + ".meta")) continue;
     findings.push_back(MissingTiedFile(file, tied.at, tied.key, tied.written));
   }
   return findings;
@@ -68,7 +68,8 @@ Examined ExamineConfigFile(const RunPlan& plan, const Config& config, const std:
   std::deque<Finding> findings;
   // Without tensor data, a waiver may lack its finding only because nobody looked.
   const std::set<WaiverPlace> none;
-  for (ConfigFinding& found : FindingsAboutFile(plan, config, file, settings.model.read_weights ? unused : none)) {
+  for (ConfigFinding& found :
+       FindingsAboutFile(plan, config, file, settings.model.depth > ReadDepth::kStructure ? unused : none)) {
     const RuleSetting& setting = *settings.Find(found.rule_id);
     if (setting.severity != Severity::kOff)
       findings.push_back({setting.rule, std::move(found.fault), setting.severity});

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "base/file.h"
+#include "base/disk.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "cli/output.h"
@@ -31,7 +31,7 @@ std::vector<Examined> ExamineModels(const RunPlan& plan, const ModelLoader& load
 
 // What this run has not looked at stays as it is recorded, so that a partial run loses nothing.
 Baseline BaselineToUpdate(const std::string& path) {
-  Result<Baseline> earlier = IsFile(path) ? Baseline::Read(path) : Baseline(path);
+  Result<Baseline> earlier = Disk().IsFile(path) ? Baseline::Read(path) : Baseline(path);
   return earlier ? std::move(*earlier) : Baseline(path);
 }
 
@@ -65,8 +65,7 @@ RunResult ResultOf(std::vector<Examined> all, int skipped) {
   result.skipped = skipped;
   std::map<std::string, const Rule*> rules;
   for (Examined& examined : all) {
-    if (examined.kind)
-      result.models.push_back({examined.path, std::string(KindName(*examined.kind)), examined.suppressed});
+    if (examined.kind) result.models.push_back({examined.path, std::string(*examined.kind), examined.suppressed});
     result.suppressed += examined.suppressed;
     for (Diagnostic& diagnostic : examined.diagnostics) {
       result.failed |= examined.fail_on != Severity::kOff && diagnostic.severity >= examined.fail_on;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/file.h"
+#include "base/disk.h"
 #include "base/path.h"
 
 namespace modellint {
@@ -39,7 +39,7 @@ Status RunPlan::FindConfigs(const Discovery& targets) {
   const bool is_listed = !arguments_.files_from.empty() || arguments_.changed;
   if (kind_ == RunKind::kCheck && named.empty() && !is_listed) named = {"."};
   for (const std::string& path : named) {
-    const bool is_folder = IsFolder(path);
+    const bool is_folder = Disk().IsFolder(path);
     const Result<const Config*> config = finder_.ForFolder(is_folder ? path : FolderOf(path));
     if (!config) return config.error();
     if (is_folder && arguments_.shard.empty() && !arguments_.changed) covered_folders_.push_back(AbsolutePath(path));

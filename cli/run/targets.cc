@@ -5,11 +5,13 @@
 #include <string_view>
 #include <vector>
 
+#include "base/disk.h"
 #include "base/file.h"
 #include "base/nearest.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "cli/git/changes.h"
+#include "formats/formats.h"
 #include "model/protobuf/message_types.h"
 #include "model/protobuf/protobuf_compat.h"
 #include "report/shard.h"
@@ -48,7 +50,7 @@ void KeepShard(const Shard& shard, Discovery& discovery) {
 }  // namespace
 
 Result<std::string> ReadInput(const std::string& path, uint64_t max_bytes) {
-  if (path == kStandardInput || TypeOf(path) != EntryType::kOther) return ReadFile(path, max_bytes);
+  if (path == kStandardInput || Disk().TypeOf(path) != EntryType::kOther) return Disk().Read(path, max_bytes);
   std::ifstream stream(path, std::ios::binary);
   if (!stream) return Fail("it cannot be opened");
   std::string text;
@@ -71,7 +73,8 @@ Result<Discovery> SelectTargets(const Arguments& arguments) {
     paths = {"."};
   }
 
-  auto discovery = arguments.changed ? DiscoverAffected(paths, arguments, *options) : Discover(paths, *options);
+  auto discovery =
+      arguments.changed ? DiscoverAffected(paths, arguments, *options) : Discover(Disk(), Formats(), paths, *options);
   if (const auto shard = Shard::Parse(arguments.shard); shard && discovery) {
     if (discovery->models.empty() && !arguments.allow_empty) {
       return Fail("found no model in any shard; pass --allow-empty if that is fine");

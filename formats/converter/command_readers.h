@@ -18,7 +18,7 @@ void ReadPythonFlags(ConverterLine& line, ConverterRequest& request);
 // Its demands that do not concern the flags of the model.
 void CheckPythonUsage(ConverterLine& line);
 
-void ReadTocoFlags(ConverterLine& line, ConverterRequest& request);
+void ReadTocoFlags(const Tree& tree, ConverterLine& line, ConverterRequest& request);
 
 // Numbers as Python reads them, with blanks around them, a plus sign, and underscores between digits.
 std::optional<int32_t> ParseFlagInteger(std::string_view text);

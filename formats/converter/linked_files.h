@@ -15,16 +15,19 @@ namespace modellint {
 // exist".
 class LinkedFiles {
  public:
+  explicit LinkedFiles(const Tree& tree) : tree_(tree) {}
+
   // A file that holds a graph, or a SavedModel's folder.
   Result<const Model*> Source(const std::string& path);
   Result<const TfliteModel*> Converted(const std::string& path);
 
  private:
+  const Tree& tree_;
   std::map<std::string, Result<std::unique_ptr<Model>>, std::less<>> sources_;
   std::map<std::string, TfliteReading, std::less<>> converted_;
 };
 
 // The folder's saved_model.pb or saved_model.pbtxt; empty if it has neither.
-std::string SavedModelFileIn(const std::string& folder);
+std::string SavedModelFileIn(const Tree& tree, const std::string& folder);
 
 }  // namespace modellint

@@ -5,11 +5,11 @@
 #include <string_view>
 #include <utility>
 
-#include "base/file.h"
 #include "base/nearest.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "formats/converter/command_readers.h"
+#include "formats/converter/converter.h"
 #include "formats/converter/converter_line.h"
 #include "formats/tensorflow/graph/program.h"
 #include "formats/tensorflow/graph/signatures.h"
@@ -58,17 +58,17 @@ bool KnowsMetaGraph(const ConverterLine& line, const Model& saved_model) {
   return !line.incomplete() || std::ranges::all_of(Program::AllIn(saved_model), has_default_tags);
 }
 
-Fault MissingSavedModel(const ConverterRequest& request, const std::string& folder) {
+Fault MissingSavedModel(const Tree& tree, const ConverterRequest& request, const std::string& folder) {
   const std::string& written = request.flags().saved_model_dir();
   std::vector<std::string> neighbours;
-  if (const auto entries = ListFolder(FolderOf(folder)); entries && !Exists(folder)) {
-    for (const FolderEntry& entry : *entries) {
+  if (!tree.Exists(folder)) {
+    for (const FolderEntry& entry : tree.EntriesOf(FolderOf(folder))) {
       if (entry.type == EntryType::kFolder) neighbours.push_back(entry.name);
     }
   }
   return {request.Where(request.flags(), "saved_model_dir"), written,
           fmt::format("saved_model_dir '{}' {}{}", written,
-                      Exists(folder) ? "holds no saved_model.pb or saved_model.pbtxt" : "does not exist",
+                      tree.Exists(folder) ? "holds no saved_model.pb or saved_model.pbtxt" : "does not exist",
                       DidYouMean(NameOf(folder), neighbours)),
           "name the SavedModel's folder; a relative path starts at the folder of this file"};
 }
@@ -80,9 +80,9 @@ void AddLinkOnce(std::vector<const T*>& links, const T* link) {
 
 }  // namespace
 
-ConverterRequests::ConverterRequests(const Model& model) {
+ConverterRequests::ConverterRequests(const Model& model) : tree_(model.tree()), files_(tree_) {
   if (model.As<tflite::ModelFlags>() != nullptr || model.As<tflite::ArraysExtraInfo>() != nullptr) AddMessage(model);
-  if (model.kind() == ModelKind::kConverterCommand && !model.file_fault()) AddCommands(model);
+  if (model.kind() == kConverterCommandKind) AddCommands(model);
   for (ConverterRequest& request : requests_) request.arrays = ListArrays(request);
 }
 
@@ -92,17 +92,17 @@ void ConverterRequests::AddMessage(const Model& model) {
   const std::string& written = request.flags().saved_model_dir();
   if (bound || !request.reads_saved_model || Contains(written, "://")) return;
   const std::string folder = DisplayPath(JoinPath(FolderOf(model.source().file), written));
-  if (!SavedModelFileIn(folder).empty()) {
+  if (!SavedModelFileIn(tree_, folder).empty()) {
     BindSource(request, folder, request.Where(request.flags(), "saved_model_dir"), request.unreadable_sources);
-  } else if (!written.starts_with('/') || Exists(folder)) {
+  } else if (!written.starts_with('/') || tree_.Exists(folder)) {
     // An absolute path that is not there may be on another machine.
-    request.no_saved_model = MissingSavedModel(request, folder);
+    request.no_saved_model = MissingSavedModel(tree_, request, folder);
   }
 }
 
 void ConverterRequests::AddCommands(const Model& model) {
   const std::string& file = model.source().file;
-  Result<std::vector<ConverterCommand>> commands = ReadConverterCommands(file);
+  Result<std::vector<ConverterCommand>> commands = ReadConverterCommands(tree_, file);
   if (!commands) {
     file_fault_ = Unreadable(file, commands.error());
     return;
@@ -120,7 +120,7 @@ void ConverterRequests::AddCommands(const Model& model) {
     const ConverterRequest& request = requests_.back();
     const bool faulty = !request.invalid_arguments.empty() || !request.ignored_arguments.empty() ||
                         (request.dialect() == Dialect::kToco && request.flags().output_arrays().empty());
-    if (faulty && !command.incomplete && IsIncludedFlagfile(file)) {
+    if (faulty && !command.incomplete && IsIncludedFlagfile(tree_, file)) {
       requests_.pop_back();
       command.incomplete = true;
       AddCommand(command, conversions);
@@ -148,12 +148,12 @@ void ConverterRequests::AddCommand(const ConverterCommand& command, std::span<co
   const std::optional<std::string> own = PathInFlag(line, model_flag);
   const bool reads_tensorflow = request.path != ImportPath::kOther;
   // A model that is not there, or that the script writes first, may only exist when the script runs.
-  if (!Bind(request, conversions, reads_tensorflow) && reads_tensorflow && own && Exists(*own) &&
+  if (!Bind(request, conversions, reads_tensorflow) && reads_tensorflow && own && tree_.Exists(*own) &&
       std::ranges::find(command.remade, *own) == command.remade.end()) {
     BindSource(request, *own, line.Value(model_flag)->place(), request.unreadable_sources);
   }
   if (line.dialect() == Dialect::kToco) {
-    ReadTocoFlags(line, request);
+    ReadTocoFlags(tree_, line, request);
   } else {
     ReadPythonFlags(line, request);
   }
@@ -170,7 +170,7 @@ bool ConverterRequests::Bind(ConverterRequest& request, std::span<const Conversi
   bool names_source = false;
   for (const Conversion& conversion : conversions) {
     names_source |= !conversion.model.empty();
-    if (!conversion.model.empty() && (reads_tensorflow || !Exists(conversion.model))) {
+    if (!conversion.model.empty() && (reads_tensorflow || !tree_.Exists(conversion.model))) {
       BindSource(request, conversion.model, request.Where(request.flags()), request.unreadable_bindings);
     }
     if (conversion.output.empty()) continue;
@@ -201,12 +201,6 @@ void ConverterRequests::BindSource(ConverterRequest& request, const std::string&
 
 const std::deque<ConverterRequest>& ConverterRequest::AllIn(const Model& model) {
   return model.Derived<ConverterRequests>().all();
-}
-
-std::vector<FileFault> ConverterCommandFileFaults(const Model& model) {
-  const std::optional<FileFault>& fault = model.Derived<ConverterRequests>().file_fault();
-  if (!fault) return {};
-  return {*fault};
 }
 
 }  // namespace modellint

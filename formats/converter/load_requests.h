@@ -30,11 +30,10 @@ class ConverterRequests {
   bool Bind(ConverterRequest& request, std::span<const Conversion> conversions, bool reads_tensorflow);
   void BindSource(ConverterRequest& request, const std::string& path, const Place& place, std::vector<Fault>& faults);
 
+  const Tree& tree_;
   LinkedFiles files_;
   std::deque<ConverterRequest> requests_;
   std::optional<FileFault> file_fault_;
 };
-
-std::vector<FileFault> ConverterCommandFileFaults(const Model& model);
 
 }  // namespace modellint

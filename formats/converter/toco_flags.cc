@@ -6,10 +6,10 @@
 #include <string>
 #include <utility>
 
-#include "base/file.h"
 #include "base/nearest.h"
 #include "base/text.h"
 #include "formats/converter/command_readers.h"
+#include "formats/tensorflow/tensorflow.h"
 
 namespace modellint {
 namespace {
@@ -27,8 +27,8 @@ struct TocoMap {
 
 class TocoFlagReader {
  public:
-  TocoFlagReader(ConverterLine& line, ConverterRequest& request)
-      : line_(line), request_(request), flags_(request.built()) {}
+  TocoFlagReader(const Tree& tree, ConverterLine& line, ConverterRequest& request)
+      : tree_(tree), line_(line), request_(request), flags_(request.built()) {}
 
   void Read() {
     request_.merges_shapes = true;
@@ -49,8 +49,8 @@ class TocoFlagReader {
   std::unique_ptr<Model> LoadMessage(std::string_view flag, bool& unparseable) const {
     const ShellWord* name = line_.Value(flag);
     const std::optional<std::string> path = name != nullptr ? line_.command().Resolve(*name) : std::nullopt;
-    if (!path || !IsFile(*path)) return nullptr;
-    std::unique_ptr<Model> model = Model::Load({.path = *path, .file = *path, .type = T::descriptor()});
+    if (!path || !tree_.IsFile(*path)) return nullptr;
+    std::unique_ptr<Model> model = LoadMessageFile(tree_, *path, T::descriptor());
     unparseable = model == nullptr || model->As<T>() == nullptr;
     return unparseable ? nullptr : std::move(model);
   }
@@ -336,6 +336,7 @@ class TocoFlagReader {
     for (const auto& [key, value] : map.values) request_.Note(message, key, -1, value.place());
   }
 
+  const Tree& tree_;
   ConverterLine& line_;
   ConverterRequest& request_;
   tflite::ModelFlags& flags_;
@@ -346,6 +347,8 @@ class TocoFlagReader {
 
 }  // namespace
 
-void ReadTocoFlags(ConverterLine& line, ConverterRequest& request) { TocoFlagReader(line, request).Read(); }
+void ReadTocoFlags(const Tree& tree, ConverterLine& line, ConverterRequest& request) {
+  TocoFlagReader(tree, line, request).Read();
+}
 
 }  // namespace modellint

@@ -2,14 +2,20 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
+#include <string>
+#include <string_view>
 #include <utility>
+#include <vector>
 
 #include "base/byte_reader.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "formats/tensorflow/checkpoint/checkpoint_names.h"
-#include "formats/tensorflow/file_names.h"
+#include "formats/tensorflow/model_kind.h"
+#include "formats/tensorflow/read_document.h"
+#include "formats/tensorflow/saved_model/layout.h"
 #include "formats/tensorflow/sniff.h"
 #include "model/file_fault.h"
 
@@ -24,114 +30,176 @@ constexpr auto kNeverCheckpoints = std::to_array<std::string_view>({
     ".ts",  ".tsv",  ".txt",   ".wav",  ".xml",  ".yaml", ".yml", ".zip",
 });
 
-std::string HeadOfFile(const std::string& path, uint64_t count) {
-  const Result<File> file = File::Open(path);
-  if (!file) return "";
-  Result<std::string> head = file->Read(0, count);
-  return head ? std::move(*head) : "";
-}
-
 // A first row with the empty key and a SavedTensorSlices with `meta`: what is left of a V1 file that was cut short.
-bool BeginsLikeV1(const std::string& path) {
-  const std::string head = HeadOfFile(path, 16);
+bool BeginsLikeV1(const Tree& tree, const std::string& path) {
+  const std::string head = tree.HeadOf(path, 16);
   ByteReader reader(head);
   return reader.Fixed<uint16_t>() == 0 && reader.Varint() > 2 && reader.Fixed<uint8_t>() == '\n';
 }
 
+struct FolderAsSavedModel {
+  explicit FolderAsSavedModel(const Folder& folder) {
+    const auto layout = SavedModelLayout::In(folder.tree(), folder.path());
+    if (!layout) return;
+    source = {
+        .kind = ModelKind::kSavedModel,
+        .path = folder.path(),
+        .file = layout->graph_file.empty() ? layout->PathOf(SavedModelLayout::kVariablesIndex) : layout->graph_file,
+        .is_folder = true,
+        .promises = {.signatures = true}};
+  }
+
+  std::optional<ModelSource> source;
+};
+
+// The models that the files of one folder belong to, other than the SavedModel that it may be.
+class FolderModels {
+ public:
+  explicit FolderModels(const Folder& folder) : folder_(folder), tree_(folder.tree()) {
+    for (const FolderEntry& entry : folder.entries()) {
+      if (entry.type == EntryType::kFolder) continue;
+      if (const auto shard = ParseDataShardName(entry.name)) first_data_shard_.emplace(shard->prefix, entry.name);
+      if (const auto shard = ParseV1ShardName(entry.name)) v1_shards_[std::string(shard->prefix)].push_back(entry.name);
+    }
+  }
+
+  // The model of a file that is there.
+  std::optional<ModelSource> ModelOf(const std::string& name) const {
+    if (const auto shard = ParseDataShardName(name)) return CheckpointOf(shard->prefix);
+    if (const auto shard = ParseV1ShardName(name)) return CheckpointOf(shard->prefix);
+    if (name.ends_with(".index") || name.ends_with(".meta")) {
+      const std::string prefix = name.substr(0, name.rfind('.'));
+      return name.ends_with(".index") || MetaGraphFileOf(prefix) ? CheckpointOf(prefix) : std::nullopt;
+    }
+    const std::string extension = ExtensionOf(name);
+    if (extension == ".pb" || extension == ".graphdef" || extension == ".meta" || HasTextExtension(name)) {
+      return folder_.FileModel(kMessageKind, name);
+    }
+    if (name == kStateFileName && !HasTableMagic(tree_, folder_.PathOf(name))) {
+      return folder_.FileModel(ModelKind::kCheckpointState, name);
+    }
+    return V1FileOf(name, MetaGraphFileOf(name).has_value()) ? CheckpointOf(name) : std::nullopt;
+  }
+
+  // The checkpoint of this prefix, or its lone .meta, if any of its files is there.
+  std::optional<ModelSource> CheckpointOf(std::string_view prefix) const {
+    auto known = checkpoints_.find(prefix);
+    if (known == checkpoints_.end()) known = checkpoints_.emplace(prefix, FindCheckpoint(std::string(prefix))).first;
+    return known->second;
+  }
+
+ private:
+  bool Has(const std::string& name) const {
+    const FolderEntry* entry = folder_.entries().Find(name);
+    return entry != nullptr && entry->type != EntryType::kFolder;
+  }
+
+  // Unity, for one, keeps a text file of this ending beside every other file.
+  std::optional<std::string> MetaGraphFileOf(const std::string& prefix) const {
+    if (!Has(prefix + ".meta")) return std::nullopt;
+    std::string path = folder_.PathOf(prefix + ".meta");
+    std::string head = tree_.HeadOf(path, 4096);
+    if (head.empty() || !LooksLikeText(head)) return path;
+    NormalizeText(head);
+    const bool may_be_graph = IsLfsPointer(head) || Trim(head).starts_with('<') || SniffText(head) != nullptr ||
+                              DeclaredTypeName(head).has_value();
+    return may_be_graph ? std::optional(std::move(path)) : std::nullopt;
+  }
+
+  std::optional<std::string> V1FileOf(const std::string& prefix, bool has_meta_graph) const {
+    const bool named_like_one = Contains(prefix, "ckpt");
+    const auto is_v1 = [&](const std::string& name) {
+      const std::string path = folder_.PathOf(name);
+      return HasTableMagic(tree_, path) || (named_like_one && has_meta_graph) ||
+             ((named_like_one || has_meta_graph) && BeginsLikeV1(tree_, path));
+    };
+    const bool is_other = std::ranges::find(kNeverCheckpoints, ExtensionOf(prefix)) != kNeverCheckpoints.end();
+    if (Has(prefix) && !is_other && is_v1(prefix)) return folder_.PathOf(prefix);
+    const auto shards = v1_shards_.find(prefix);
+    if (shards == v1_shards_.end() || !std::ranges::any_of(shards->second, is_v1)) return std::nullopt;
+    return folder_.PathOf(shards->second.front());
+  }
+
+  std::optional<ModelSource> FindCheckpoint(const std::string& prefix) const {
+    const std::optional<std::string> meta_graph = MetaGraphFileOf(prefix);
+    const auto shard = first_data_shard_.find(prefix);
+    const std::string index = folder_.PathOf(prefix + ".index");
+    std::optional<std::string> file;
+    if (Has(prefix + ".index") && (meta_graph || shard != first_data_shard_.end() || HasTableMagic(tree_, index))) {
+      file = index;
+    } else if (shard != first_data_shard_.end()) {
+      file = folder_.PathOf(shard->second);
+    } else {
+      file = V1FileOf(prefix, meta_graph.has_value());
+    }
+    if (file) {
+      return ModelSource{.kind = ModelKind::kCheckpoint,
+                         .path = prefix.empty() && folder_.path() == "." ? "./" : folder_.PathOf(prefix),
+                         .file = meta_graph.value_or(*file),
+                         .promises = {.tensors = true}};
+    }
+    if (!meta_graph) return std::nullopt;
+    return ModelSource{
+        .kind = ModelKind::kMetaGraph, .path = *meta_graph, .file = *meta_graph, .promises = {.signatures = true}};
+  }
+
+  const Folder& folder_;
+  const Tree& tree_;
+  std::map<std::string, std::string, std::less<>> first_data_shard_;
+  std::map<std::string, std::vector<std::string>, std::less<>> v1_shards_;
+  mutable std::map<std::string, std::optional<ModelSource>, std::less<>> checkpoints_;
+};
+
+std::optional<Claim> ClaimFor(std::optional<ModelSource> source) {
+  return source ? std::optional(Claim{{std::move(*source)}}) : std::nullopt;
+}
+
+// What is left of its checkpoint, and the state file, which may still name what is gone.
+Claim ClaimDeletedFile(const Folder& folder, const std::string& name) {
+  const auto& models = folder.Derived<FolderModels>();
+  const std::string path = folder.PathOf(name);
+  const std::string prefix = CheckpointPrefixOf(folder.tree(), path);
+  std::optional<ModelSource> checkpoint = models.CheckpointOf(name);
+  if (!checkpoint) checkpoint = models.CheckpointOf(NameOf(prefix));
+  Claim claim = ClaimFor(std::move(checkpoint)).value_or(Claim{});
+  if (prefix != path && folder.tree().IsFile(folder.PathOf(kStateFileName))) {
+    if (auto state = models.ModelOf(std::string(kStateFileName))) claim.models.push_back(std::move(*state));
+  }
+  return claim;
+}
+
+bool IsTemporaryFolderOfSave(const Tree& tree, const std::string& path) {
+  if (!Contains(NameOf(path), "_temp")) return false;
+  const Result<Listing> inside = tree.List(path);
+  return inside && inside->StartingWith("part").size() == inside->size();
+}
+
+// Left behind by an interrupted save. A person who names such a folder gets it searched all the same.
+bool IsLeftover(const Folder& folder, const FolderEntry& entry, Mention mention) {
+  if (entry.type == EntryType::kFolder) return IsTemporaryFolderOfSave(folder.tree(), folder.PathOf(entry.name));
+  return Contains(entry.name, ".tempstate") || (mention != Mention::kWalked && entry.name.starts_with("part") &&
+                                                IsTemporaryFolderOfSave(folder.tree(), folder.path()));
+}
+
 }  // namespace
 
-FolderModels::FolderModels(std::string folder, std::vector<FolderEntry> entries)
-    : folder_(std::move(folder)), entries_(std::move(entries)) {
-  for (const FolderEntry& entry : entries_) {
-    if (entry.type == EntryType::kFolder) continue;
-    if (const auto shard = ParseDataShardName(entry.name)) first_data_shard_.emplace(shard->prefix, entry.name);
-    if (const auto shard = ParseV1ShardName(entry.name)) v1_shards_[std::string(shard->prefix)].push_back(entry.name);
+std::optional<Claim> ClaimTensorFlowEntry(const Folder& folder, const FolderEntry& entry, Mention mention) {
+  const bool is_missing = entry.type == EntryType::kMissing;
+  if (is_missing && mention == Mention::kNamed)
+    return ClaimFor(folder.Derived<FolderModels>().CheckpointOf(entry.name));
+  if (SavedModelLayout::IsPart(entry.name)) {
+    if (const auto& saved_model = folder.Derived<FolderAsSavedModel>().source) return ClaimFor(saved_model);
   }
-}
-
-bool FolderModels::Has(const std::string& name) const {
-  const auto found = std::ranges::lower_bound(entries_, name, {}, &FolderEntry::name);
-  return found != entries_.end() && found->name == name && found->type != EntryType::kFolder;
-}
-
-std::string FolderModels::PathOf(std::string_view name) const { return JoinPath(folder_, name); }
-
-// Unity, for one, keeps a text file of this ending beside every other file.
-std::optional<std::string> FolderModels::MetaGraphFileOf(const std::string& prefix) const {
-  if (!Has(prefix + ".meta")) return std::nullopt;
-  std::string path = PathOf(prefix + ".meta");
-  std::string head = HeadOfFile(path, 4096);
-  if (head.empty() || !LooksLikeText(head)) return path;
-  NormalizeText(head);
-  const bool may_be_graph = IsLfsPointer(head) || Trim(head).starts_with('<') || SniffText(head) != nullptr ||
-                            DeclaredTypeName(head).has_value();
-  return may_be_graph ? std::optional(std::move(path)) : std::nullopt;
-}
-
-std::optional<std::string> FolderModels::V1FileOf(const std::string& prefix, bool has_meta_graph) const {
-  const bool named_like_one = Contains(prefix, "ckpt");
-  const auto is_v1 = [&](const std::string& name) {
-    const std::string path = PathOf(name);
-    return HasTableMagic(path) || (named_like_one && has_meta_graph) ||
-           ((named_like_one || has_meta_graph) && BeginsLikeV1(path));
-  };
-  const bool is_other = std::ranges::find(kNeverCheckpoints, ExtensionOf(prefix)) != kNeverCheckpoints.end();
-  if (Has(prefix) && !is_other && is_v1(prefix)) return PathOf(prefix);
-  const auto shards = v1_shards_.find(prefix);
-  if (shards == v1_shards_.end() || !std::ranges::any_of(shards->second, is_v1)) return std::nullopt;
-  return PathOf(shards->second.front());
-}
-
-std::optional<ModelSource> FolderModels::FindCheckpoint(const std::string& prefix) const {
-  const std::optional<std::string> meta_graph = MetaGraphFileOf(prefix);
-  const auto shard = first_data_shard_.find(prefix);
-  const std::string index = PathOf(prefix + ".index");
-  std::optional<std::string> file;
-  if (Has(prefix + ".index") && (meta_graph || shard != first_data_shard_.end() || HasTableMagic(index))) {
-    file = index;
-  } else if (shard != first_data_shard_.end()) {
-    file = PathOf(shard->second);
-  } else {
-    file = V1FileOf(prefix, meta_graph.has_value());
+  if (is_missing) return ClaimDeletedFile(folder, entry.name);
+  if (IsLeftover(folder, entry, mention)) return Claim{};
+  if (entry.type == EntryType::kFolder) return std::nullopt;
+  if (auto source = folder.Derived<FolderModels>().ModelOf(entry.name)) return ClaimFor(std::move(source));
+  // Someone who names a file of an unknown ending may well have named a graph.
+  if (mention == Mention::kNamed && entry.type == EntryType::kFile && !entry.name.ends_with(".meta")) {
+    return ClaimFor(folder.FileModel(kMessageKind, entry.name));
   }
-  if (file) {
-    const std::string path = prefix.empty() && folder_ == "." ? "./" : PathOf(prefix);
-    return ModelSource{ModelKind::kCheckpoint, path, meta_graph.value_or(*file), path};
-  }
-  if (meta_graph) return ModelSource{ModelKind::kMetaGraph, *meta_graph, *meta_graph};
+  if (entry.name.ends_with(".meta") || entry.name.ends_with(".index")) return Claim{.is_lookalike = true};
   return std::nullopt;
-}
-
-std::optional<ModelSource> FolderModels::CheckpointOf(std::string_view prefix) const {
-  auto known = checkpoints_.find(prefix);
-  if (known == checkpoints_.end()) known = checkpoints_.emplace(prefix, FindCheckpoint(std::string(prefix))).first;
-  return known->second;
-}
-
-std::optional<ModelSource> FolderModels::ModelOf(const std::string& name) const {
-  const auto alone = [&](ModelKind kind) { return ModelSource{kind, PathOf(name), PathOf(name)}; };
-  if (const auto shard = ParseDataShardName(name)) return CheckpointOf(shard->prefix);
-  if (const auto shard = ParseV1ShardName(name)) return CheckpointOf(shard->prefix);
-  if (name.ends_with(".index") || name.ends_with(".meta")) {
-    const std::string prefix = name.substr(0, name.rfind('.'));
-    return name.ends_with(".index") || MetaGraphFileOf(prefix) ? CheckpointOf(prefix) : std::nullopt;
-  }
-  const std::string extension = ExtensionOf(name);
-  if (extension == ".tflite") return alone(ModelKind::kTflite);
-  if (extension == ".flags" || extension == ".sh") return alone(ModelKind::kConverterCommand);
-  if (extension == ".pb" || extension == ".graphdef" || extension == ".meta" || HasTextExtension(name)) {
-    return alone(ModelKind::kMessage);
-  }
-  if (name == "checkpoint" && !HasTableMagic(PathOf(name))) return alone(ModelKind::kCheckpointState);
-  return V1FileOf(name, MetaGraphFileOf(name).has_value()) ? CheckpointOf(name) : std::nullopt;
-}
-
-bool FolderModels::IsLeftover(const FolderEntry& entry) const {
-  if (entry.type != EntryType::kFolder) return Contains(entry.name, ".tempstate");
-  const size_t temp = entry.name.rfind("_temp");
-  if (temp == std::string::npos) return false;
-  const auto inside = ListFolder(PathOf(entry.name));
-  return inside && std::ranges::all_of(*inside, [](const FolderEntry& part) { return part.name.starts_with("part"); });
 }
 
 }  // namespace modellint

@@ -5,7 +5,9 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "formats/tensorflow/file_names.h"
+#include "formats/tensorflow/graph/op_registry.h"
+#include "formats/tensorflow/model_kind.h"
+#include "formats/tensorflow/saved_model/layout.h"
 #include "formats/tensorflow/sniff.h"
 #include "model/protobuf/message_types.h"
 #include "model/protobuf/protobuf_compat.h"
@@ -23,10 +25,17 @@ DocumentOrFault NoModel() { return {std::unique_ptr<Document>()}; }
 
 FileFault EmptyFile(const File& file) { return MakeFileFault(FileFault::Kind::kEmpty, file.path(), "is empty"); }
 
+int ProducerOf(const google::protobuf::Message& root) {
+  if (const auto* graph = dynamic_cast<const tensorflow::GraphDef*>(&root)) return graph->versions().producer();
+  if (const auto* meta = dynamic_cast<const tensorflow::MetaGraphDef*>(&root)) return ProducerOf(meta->graph_def());
+  const auto* model = dynamic_cast<const tensorflow::SavedModel*>(&root);
+  return model != nullptr && model->meta_graphs_size() > 0 ? ProducerOf(model->meta_graphs(0)) : 0;
+}
+
 // One file, and what its first bytes say.
 class DocumentReader {
  public:
-  DocumentReader(File file, int newest_producer) : file_(std::move(file)), newest_producer_(newest_producer) {}
+  DocumentReader(const Tree& tree, File file) : tree_(tree), file_(std::move(file)) {}
 
   DocumentOrFault ReadSavedModel() {
     if (file_.size() == 0) return EmptyFile(file_);
@@ -69,7 +78,8 @@ class DocumentReader {
     if (file_.size() == 0) {
       // Beside a SavedModel's graph, an empty file is some other message with all its defaults.
       const std::string folder = FolderOf(AbsolutePath(file_.path()));
-      const bool is_extra = extension == ".pb" && (IsSavedModelFolder(folder) || NameOf(folder) == "assets.extra");
+      const bool is_extra =
+          extension == ".pb" && (IsSavedModelFolder(tree_, folder) || NameOf(folder) == SavedModelLayout::kExtraAssets);
       return promises_protobuf && !is_extra ? EmptyFile(file_) : NoModel();
     }
     if (const Status read = ReadHead(); !read) return Unreadable(file_.path(), read.error());
@@ -100,7 +110,7 @@ class DocumentReader {
   }
 
   const Descriptor* TypeInsteadOfSavedModel(const std::string& path, bool is_text) {
-    Result<File> file = File::Open(path);
+    Result<File> file = tree_.Open(path);
     if (!file) return nullptr;
     file_ = std::move(*file);
     if (!ReadHead()) return nullptr;
@@ -123,10 +133,9 @@ class DocumentReader {
   }
 
   bool HasCheckpointBeside() const {
-    const auto entries = ListFolder(FolderOf(file_.path()));
-    return entries && std::ranges::any_of(*entries, [](const FolderEntry& entry) {
-             return entry.name.ends_with(".index") || Contains(entry.name, ".ckpt");
-           });
+    return std::ranges::any_of(tree_.EntriesOf(FolderOf(file_.path())), [](const FolderEntry& entry) {
+      return entry.name.ends_with(".index") || Contains(entry.name, ".ckpt");
+    });
   }
 
   Status ReadHead() {
@@ -141,12 +150,12 @@ class DocumentReader {
 
   DocumentOrFault Parse(const Descriptor& type, bool is_text) { return Parse(PrototypeOf(type), is_text); }
   DocumentOrFault Parse(const google::protobuf::Message& prototype, bool is_text) {
-    return is_text ? ParseTextDocument(std::move(file_), *prototype.GetDescriptor(), newest_producer_)
-                   : ParseBinaryDocument(std::move(file_), prototype);
+    return is_text ? ParseTextDocument(std::move(file_), *prototype.GetDescriptor(), TensorFlowMessages())
+                   : ParseBinaryDocument(std::move(file_), prototype, TensorFlowMessages());
   }
 
+  const Tree& tree_;
   File file_;
-  int newest_producer_;
   std::string raw_head_;
   std::string head_;  // Normalized; empty unless it is text.
   bool is_text_ = false;
@@ -154,10 +163,30 @@ class DocumentReader {
 
 }  // namespace
 
-DocumentOrFault ReadDocument(const ModelSource& source, int newest_producer) {
-  Result<File> file = File::Open(source.file);
+bool HasTextExtension(std::string_view path) {
+  const std::string extension = ExtensionOf(path);
+  return extension == ".pbtxt" || extension == ".textproto" || extension == ".txtpb" || extension == ".prototxt";
+}
+
+const MessageFamily& TensorFlowMessages() {
+  using tensorflow::TensorProto;
+  static constexpr MessageFamily kFamily = {
+      .payload_field =
+          [] { return TensorProto::descriptor()->FindFieldByNumber(TensorProto::kTensorContentFieldNumber); },
+      // Rules read the strings of a constant, such as the keys that a saver restores.
+      .parsed_if_field = TensorProto::kDtypeFieldNumber,
+      .parsed_if_value = tensorflow::DT_STRING,
+      .is_newer_than_schema =
+          [](const google::protobuf::Message& root) { return ProducerOf(root) > OpRegistry::Newest().graph_version(); },
+      .has_utf8_strings = [](const Descriptor& root) { return View(root.file()->package()) != "tflite"; },
+  };
+  return kFamily;
+}
+
+DocumentOrFault ReadDocument(const ModelSource& source) {
+  Result<File> file = source.tree->Open(source.file);
   if (!file) return Unreadable(source.file, file.error());
-  DocumentReader reader(std::move(*file), newest_producer);
+  DocumentReader reader(*source.tree, std::move(*file));
   if (source.type != nullptr) return reader.ReadAs(*source.type);
   if (source.kind == ModelKind::kSavedModel) return reader.ReadSavedModel();
   return source.kind == ModelKind::kCheckpointState ? reader.ReadState() : reader.ReadByContent();

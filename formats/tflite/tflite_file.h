@@ -7,7 +7,6 @@
 
 #include "base/file.h"
 #include "base/result.h"
-#include "model/protobuf/document.h"
 
 // What a .tflite file says, as plain data. No index in it has been checked.
 namespace modellint {

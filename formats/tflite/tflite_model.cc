@@ -175,23 +175,14 @@ std::vector<int64_t> TfliteModel::OpcodeUses() const {
   return uses;
 }
 
-std::map<std::string, int64_t, std::less<>> TfliteModel::OperatorCounts() const {
-  const std::vector<int64_t> uses = OpcodeUses();
-  std::map<std::string, int64_t, std::less<>> counts;
-  for (size_t i = 0; i < uses.size(); ++i) {
-    if (uses[i] > 0) counts[opcodes[i].Name()] += uses[i];
-  }
-  return counts;
-}
-
 std::vector<const TfliteModel*> TfliteModel::AllIn(const Model& model) {
   const TfliteModel* tflite = TfliteOf(model);
   if (tflite == nullptr) return {};
   return {tflite};
 }
 
-TfliteReading::TfliteReading(const std::string& path) {
-  const Result<File> file = File::Open(path);
+TfliteReading::TfliteReading(const Tree& tree, const std::string& path) {
+  Result<File> file = tree.Open(path);
   if (!file) {
     file_fault = Unreadable(path, file.error());
     return;
@@ -199,7 +190,8 @@ TfliteReading::TfliteReading(const std::string& path) {
   Result<TfliteFile, TfliteError> read = ReadTfliteFile(*file);
   if (read) {
     malformations = TfliteStructureCheck(path, *read).Run();
-    if (malformations.empty()) model = TfliteModel{std::move(*read), path};
+    if (malformations.empty())
+      model = TfliteModel{std::move(*read), path, std::make_shared<const File>(std::move(*file))};
     return;
   }
   file_fault = read.error().unreadable ? Unreadable(path, {read.error().cause}) : ExplainDamage(*file);
@@ -209,18 +201,12 @@ TfliteReading::TfliteReading(const std::string& path) {
 }
 
 TfliteReading::TfliteReading(const Model& source) {
-  if (source.kind() == ModelKind::kTflite && !source.file_fault()) *this = TfliteReading(source.source().file);
+  if (source.kind() == kTfliteKind) *this = TfliteReading(source.tree(), source.source().file);
 }
 
 const TfliteModel* TfliteOf(const Model& model) {
   const std::optional<TfliteModel>& tflite = model.Derived<TfliteReading>().model;
   return tflite ? &*tflite : nullptr;
-}
-
-std::vector<FileFault> TfliteFileFaults(const Model& model) {
-  const std::optional<FileFault>& fault = model.Derived<TfliteReading>().file_fault;
-  if (!fault) return {};
-  return {*fault};
 }
 
 std::string DescribeTfliteTensor(const TfliteFile& file, size_t subgraph, size_t tensor) {

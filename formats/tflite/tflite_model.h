@@ -2,7 +2,7 @@
 
 #include <cstdint>
 #include <functional>
-#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,13 +14,14 @@
 
 namespace modellint {
 
+inline constexpr std::string_view kTfliteKind = "tflite";
+
 // A sound .tflite file: there is a subgraph, and every index is in range, but for operator inputs of -1.
 // formats/tflite/tflite_file.h has the subgraphs, signatures and tensors; formats/tflite/tflite_names.h their types.
 struct TfliteModel : TfliteFile {
   std::string path;
+  std::shared_ptr<const File> file;  // For the buffers, which are not read with the rest.
 
-  // Over all subgraphs, by TfliteOpcode::Name.
-  std::map<std::string, int64_t, std::less<>> OperatorCounts() const;
   // How many operators use each of `opcodes`.
   std::vector<int64_t> OpcodeUses() const;
   // What a constant takes in the file; 0 for any other tensor. Tensors with the same `buffer` share these bytes.
@@ -34,7 +35,7 @@ struct TfliteModel : TfliteFile {
 
 // The outcome of reading a .tflite file: a model, or else one of the two kinds of fault.
 struct TfliteReading {
-  explicit TfliteReading(const std::string& path);
+  TfliteReading(const Tree& tree, const std::string& path);
   // Holds nothing for a model of another kind.
   explicit TfliteReading(const Model& source);
 
@@ -45,8 +46,6 @@ struct TfliteReading {
 
 // Null for a model of another kind, or a faulty file.
 const TfliteModel* TfliteOf(const Model& model);
-
-std::vector<FileFault> TfliteFileFaults(const Model& model);
 
 // The tensor's name, or for a nameless one its number, for messages: "tensor 'a'", "tensor 3 of subgraph 1".
 std::string DescribeTfliteTensor(const TfliteFile& file, size_t subgraph, size_t tensor);

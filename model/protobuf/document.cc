@@ -8,9 +8,8 @@
 namespace modellint {
 namespace {
 
-std::optional<uint64_t> PayloadIndexOf(const tensorflow::TensorProto& tensor) {
-  if (!tensor.tensor_content().empty()) return std::nullopt;
-  const auto& unknown = tensorflow::TensorProto::GetReflection()->GetUnknownFields(tensor);
+std::optional<uint64_t> PayloadIndexOf(const google::protobuf::Message& owner) {
+  const auto& unknown = owner.GetReflection()->GetUnknownFields(owner);
   for (int i = unknown.field_count(); i-- > 0;) {
     const auto& field = unknown.field(i);
     if (field.number() == kPayloadFieldNumber && field.type() == google::protobuf::UnknownField::TYPE_VARINT) {
@@ -22,13 +21,17 @@ std::optional<uint64_t> PayloadIndexOf(const tensorflow::TensorProto& tensor) {
 
 }  // namespace
 
-TensorContent Document::ContentOf(const tensorflow::TensorProto& tensor) const {
-  const std::optional<uint64_t> index = has_payloads() ? PayloadIndexOf(tensor) : std::nullopt;
+bool Document::IsPayloadField(const google::protobuf::FieldDescriptor& field) const {
+  return &field == parts_.family.payload_field();
+}
+
+TensorContent Document::ContentOf(const google::protobuf::Message& owner, std::string_view parsed) const {
+  const std::optional<uint64_t> index = has_payloads() && parsed.empty() ? PayloadIndexOf(owner) : std::nullopt;
   if (index && *index < parts_.payloads.size()) {
     const FileRange& range = parts_.payloads[*index];
     return {.size = range.size, .file = &parts_.file, .offset = range.offset};
   }
-  return {.size = tensor.tensor_content().size(), .bytes = tensor.tensor_content()};
+  return {.size = parsed.size(), .bytes = parsed};
 }
 
 const google::protobuf::Message* Document::ParseEmbedded(const google::protobuf::Message& prototype,

@@ -12,37 +12,29 @@
 #include <google/protobuf/message.h>
 
 #include "base/file.h"
+#include "base/result.h"
+#include "base/source_text.h"
 #include "base/unicode.h"
+#include "model/file_fault.h"
 #include "model/place.h"
-#include "proto/tensor.pb.h"
+#include "model/protobuf/message_family.h"
+#include "model/tensor_content.h"
 
 namespace modellint {
 
-// Only a `tensor_content` of at least this size is left in the file, and never one of strings.
+// Only a payload of at least this size is left in the file.
 inline constexpr uint64_t kLargePayloadBytes = 16384;
 
-// A tensor's `tensor_content`. A large one is not copied out of a binary file.
-struct TensorContent {
-  uint64_t size = 0;
-  std::string_view bytes{};    // If `file` is null.
-  const File* file = nullptr;  // Otherwise the content starts at `offset` in it.
-  uint64_t offset = 0;
-};
-
-struct FileRange {
-  uint64_t offset = 0;
-  uint64_t size = 0;
-};
-
-// One protobuf file, parsed. It owns every message in it. formats/tensorflow/read_document.h makes one.
+// One protobuf file, parsed. It owns every message in it. model/protobuf/parse_document.h makes one.
 class Document {
  public:
   // What a reader fills in.
   struct Parts {
     File file;
+    const MessageFamily& family;
     std::unique_ptr<google::protobuf::Arena> arena{};
     const google::protobuf::Message* root = nullptr;
-    std::optional<std::string> text{};  // Normalized; none for a binary file.
+    std::optional<SourceText> text{};  // None for a binary file.
     TextEncoding encoding{};
     std::vector<FileRange> payloads{};
   };
@@ -57,7 +49,7 @@ class Document {
 
   const File& file() const { return parts_.file; }
   const std::string& path() const { return parts_.file.path(); }
-  const std::optional<std::string>& text() const { return parts_.text; }
+  const std::optional<SourceText>& text() const { return parts_.text; }
   TextEncoding encoding() const { return parts_.encoding; }
   const google::protobuf::Message& root() const { return *parts_.root; }
 
@@ -67,8 +59,9 @@ class Document {
     return dynamic_cast<const T*>(parts_.root);
   }
 
-  // Use this, never `tensor.tensor_content()`, which is empty for a large tensor.
-  TensorContent ContentOf(const tensorflow::TensorProto& tensor) const;
+  bool IsPayloadField(const google::protobuf::FieldDescriptor& field) const;
+  // The value of `owner`'s payload field, which holds `parsed`: that is empty where the value was left in the file.
+  TensorContent ContentOf(const google::protobuf::Message& owner, std::string_view parsed) const;
   // Whether any content was left in the file, so that the messages alone do not serialize to the whole.
   bool has_payloads() const { return !parts_.payloads.empty(); }
 
@@ -86,5 +79,7 @@ class Document {
   Parts parts_;
   mutable std::vector<Embedded> embedded_;
 };
+
+using DocumentOrFault = Result<std::unique_ptr<Document>, FileFault>;
 
 }  // namespace modellint

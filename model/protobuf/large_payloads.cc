@@ -15,15 +15,16 @@ std::string_view HeaderBytes(FileWindow& window, uint64_t offset, uint64_t end) 
 
 class PayloadRemover {
  public:
-  explicit PayloadRemover(const File& file) : window_(file, file.size()) {
+  PayloadRemover(const File& file, const MessageFamily& family)
+      : family_(family), payload_field_(family.payload_field()), window_(file, file.size()) {
     constexpr uint64_t kMostReserved = uint64_t{64} << 20U;
     slim_.bytes.reserve(std::min(file.size(), kMostReserved));
   }
 
   // Appends the message in [offset, end).
   void AppendMessage(const google::protobuf::Descriptor& type, uint64_t offset, uint64_t end, int depth) {
-    const bool is_tensor = &type == tensorflow::TensorProto::descriptor();
-    bool holds_strings = false;
+    const bool holds_payload = &type == payload_field_->containing_type();
+    bool is_parsed = false;
     while (offset < end && !damaged_) {
       const auto header = ReadWireHeader(HeaderBytes(window_, offset, end));
       if (!header || header->body_size > end - offset - header->size) {
@@ -33,12 +34,10 @@ class PayloadRemover {
       }
       const uint64_t body = offset + header->size;
       const uint64_t next = body + header->body_size;
-      if (is_tensor && header->number == tensorflow::TensorProto::kDtypeFieldNumber) {
-        holds_strings = header->varint == tensorflow::DT_STRING;
-      }
+      if (holds_payload && header->number == family_.parsed_if_field)
+        is_parsed = header->varint == family_.parsed_if_value;
       const auto* field = header->body_size >= kLargePayloadBytes ? FieldFor(type, *header) : nullptr;
-      if (field != nullptr && is_tensor && !holds_strings &&
-          field->number() == tensorflow::TensorProto::kTensorContentFieldNumber) {
+      if (field == payload_field_ && !is_parsed) {
         AppendVarint(uint64_t{kPayloadFieldNumber} << 3U, slim_.bytes);
         AppendVarint(slim_.payloads.size(), slim_.bytes);
         slim_.payloads.push_back({body, header->body_size});
@@ -70,6 +69,8 @@ class PayloadRemover {
     }
   }
 
+  const MessageFamily& family_;
+  const google::protobuf::FieldDescriptor* payload_field_;
   FileWindow window_;
   SlimMessage slim_;
   bool damaged_ = false;
@@ -77,13 +78,14 @@ class PayloadRemover {
 
 }  // namespace
 
-Result<SlimMessage> ReadWithoutPayloads(const File& file, const google::protobuf::Message& prototype) {
+Result<SlimMessage> ReadWithoutPayloads(const File& file, const google::protobuf::Message& prototype,
+                                        const MessageFamily& family) {
   if (file.size() < kLargePayloadBytes) {
     Result<std::string> bytes = file.Read(0, file.size());
     if (!bytes) return bytes.error();
     return SlimMessage{std::move(*bytes), {}};
   }
-  PayloadRemover remover(file);
+  PayloadRemover remover(file, family);
   remover.AppendMessage(*prototype.GetDescriptor(), 0, file.size(), 0);
   return remover.Finish();
 }

@@ -15,7 +15,7 @@
 // Walks over a binary protobuf file that read field headers and pass over large bodies.
 namespace modellint {
 
-// Protobuf copies every payload that it parses. So a large `tensor_content` is taken out first, and a varint field of
+// Protobuf copies every payload that it parses. So a large one is taken out first, and a varint field of
 // this number, unknown to the schema, gives its index among the payloads.
 inline constexpr int kPayloadFieldNumber = 536870911;
 
@@ -25,7 +25,8 @@ struct SlimMessage {
 };
 
 // The file's bytes without their large payloads. They parse if and only if the file does. Fails only on a read error.
-Result<SlimMessage> ReadWithoutPayloads(const File& file, const google::protobuf::Message& prototype);
+Result<SlimMessage> ReadWithoutPayloads(const File& file, const google::protobuf::Message& prototype,
+                                        const MessageFamily& family);
 
 struct FramingFault {
   WireError error = WireError::kMalformed;

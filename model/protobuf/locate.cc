@@ -76,39 +76,39 @@ class TextLocator {
 };
 
 // In the order of the text, which keeps the work linear on a very long line.
-void AddTextPositions(const std::string& text, const std::vector<std::optional<FieldPath>>& paths,
+void AddTextPositions(const SourceText& source, const std::vector<std::optional<FieldPath>>& paths,
                       std::vector<Location>& locations) {
-  TextLocator locator(text);
-  std::vector<std::pair<size_t, Location*>> offsets;
+  TextLocator locator(source.text());
   for (size_t i = 0; i < paths.size(); ++i) {
-    if (paths[i]) offsets.emplace_back(locator.OffsetOf(*paths[i]), &locations[i]);
+    if (paths[i]) locations[i].position = source.PositionOf(locator.OffsetOf(*paths[i]));
   }
-  std::ranges::sort(offsets);
-  const LineIndex lines(text);
-  for (const auto& [offset, location] : offsets) location->position = lines.PositionOf(offset);
 }
 
-void AddExcerpts(const Document* document, std::vector<Location>& locations) {
-  constexpr uint64_t kMostBytesForExcerpt = uint64_t{256} << 20U;
+std::optional<SourceText> ReadForExcerpts(const Tree& tree, const std::string& path) {
+  constexpr uint64_t kMostBytes = uint64_t{256} << 20U;
+  Result<std::string> text = tree.Read(path, kMostBytes);
+  if (!text) return std::nullopt;
+  NormalizeText(*text);
+  return SourceText(path, std::move(*text));
+}
+
+void AddExcerpts(const Tree& tree, const Document* document, std::vector<Location>& locations) {
   std::map<std::string_view, std::vector<Location*>> by_file;
   for (Location& location : locations) {
     if (location.position.line > 0) by_file[location.file].push_back(&location);
   }
   for (auto& [file, in_file] : by_file) {
     const bool is_loaded = document != nullptr && document->text() && document->path() == file;
-    Result<std::string> reread = is_loaded ? std::string() : ReadFile(std::string(file), kMostBytesForExcerpt);
-    if (!reread) continue;
-    NormalizeText(*reread);
-    const LineIndex lines(is_loaded ? *document->text() : *reread);
-    std::ranges::sort(in_file, {},
-                      [](const Location* at) { return std::pair(at->position.line, at->position.column); });
-    for (Location* location : in_file) location->excerpt = lines.ExcerptAt(location->position);
+    const std::optional<SourceText> reread = is_loaded ? std::nullopt : ReadForExcerpts(tree, std::string(file));
+    const std::optional<SourceText>& source = is_loaded ? document->text() : reread;
+    if (!source) continue;
+    for (Location* location : in_file) location->excerpt = source->ExcerptAt(location->position);
   }
 }
 
 }  // namespace
 
-std::vector<Location> Locate(const Document* document, std::span<const Place* const> places) {
+std::vector<Location> LocateInDocument(const Document* document, std::span<const Place* const> places) {
   std::vector<Location> locations;
   locations.reserve(places.size());
   for (const Place* place : places) {
@@ -122,7 +122,12 @@ std::vector<Location> Locate(const Document* document, std::span<const Place* co
     }
     if (document->text()) AddTextPositions(*document->text(), paths, locations);
   }
-  AddExcerpts(document, locations);
+  return locations;
+}
+
+std::vector<Location> Locate(const Tree& tree, const Document* document, std::span<const Place* const> places) {
+  std::vector<Location> locations = LocateInDocument(document, places);
+  AddExcerpts(tree, document, locations);
   return locations;
 }
 

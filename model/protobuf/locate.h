@@ -4,7 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "base/text_position.h"
+#include "base/source_text.h"
+#include "base/tree.h"
 #include "model/place.h"
 #include "model/protobuf/document.h"
 
@@ -18,7 +19,9 @@ struct Location {
   Excerpt excerpt{};
 };
 
-// Works all places out in one pass over the document, which may be null.
-std::vector<Location> Locate(const Document* document, std::span<const Place* const> places);
+// Works all places out in one pass over the document, which may be null. It leaves the excerpts empty.
+std::vector<Location> LocateInDocument(const Document* document, std::span<const Place* const> places);
+// The same with excerpts, for which other files than the document are read from the tree.
+std::vector<Location> Locate(const Tree& tree, const Document* document, std::span<const Place* const> places);
 
 }  // namespace modellint

@@ -11,4 +11,22 @@ bool IsEntryList(const google::protobuf::FieldDescriptor& field) {
          View(entry->field(1)->name()) == "value";
 }
 
+std::string KeyTextOf(const google::protobuf::Message& entry) {
+  using google::protobuf::FieldDescriptor;
+  const FieldDescriptor* key = entry.GetDescriptor()->field(0);
+  const google::protobuf::Reflection& reflection = *entry.GetReflection();
+  switch (key->cpp_type()) {
+    case FieldDescriptor::CPPTYPE_STRING:
+      return reflection.GetString(entry, key);
+    case FieldDescriptor::CPPTYPE_INT32:
+      return std::to_string(reflection.GetInt32(entry, key));
+    case FieldDescriptor::CPPTYPE_INT64:
+      return std::to_string(reflection.GetInt64(entry, key));
+    case FieldDescriptor::CPPTYPE_UINT32:
+      return std::to_string(reflection.GetUInt32(entry, key));
+    default:
+      return std::to_string(reflection.GetUInt64(entry, key));
+  }
+}
+
 }  // namespace modellint

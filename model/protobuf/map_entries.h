@@ -1,6 +1,9 @@
 #pragma once
 
+#include <string>
+
 #include <google/protobuf/descriptor.h>
+#include <google/protobuf/message.h>
 
 // Our schemas spell each map as a list of entries (`key`, `value`), which reads the same bytes and text. The order is
 // then the file's, and every message keeps one address, which a Place relies on.
@@ -15,7 +18,10 @@ auto Lookup(const Entries& entries, const Key& key) -> decltype(&entries.begin()
   return nullptr;
 }
 
-// Whether TensorFlow declares this field as a map.
+// Whether the field stands for a map.
 bool IsEntryList(const google::protobuf::FieldDescriptor& field);
+
+// A string key as it is, an integer in decimal.
+std::string KeyTextOf(const google::protobuf::Message& entry);
 
 }  // namespace modellint

@@ -14,23 +14,6 @@ using google::protobuf::Descriptor;
 using google::protobuf::FieldDescriptor;
 using google::protobuf::Message;
 
-std::string KeyTextOf(const Message& entry) {
-  const FieldDescriptor* key = entry.GetDescriptor()->field(0);
-  const google::protobuf::Reflection& reflection = *entry.GetReflection();
-  switch (key->cpp_type()) {
-    case FieldDescriptor::CPPTYPE_STRING:
-      return reflection.GetString(entry, key);
-    case FieldDescriptor::CPPTYPE_INT32:
-      return std::to_string(reflection.GetInt32(entry, key));
-    case FieldDescriptor::CPPTYPE_INT64:
-      return std::to_string(reflection.GetInt64(entry, key));
-    case FieldDescriptor::CPPTYPE_UINT32:
-      return std::to_string(reflection.GetUInt32(entry, key));
-    default:
-      return std::to_string(reflection.GetUInt64(entry, key));
-  }
-}
-
 // Finds wanted messages by their address. The depth of its recursion is bounded by that of the parser.
 class MessageFinder {
  public:
@@ -42,15 +25,7 @@ class MessageFinder {
   void Want(const Message& message) {
     if (!wanted_.emplace(&message, std::nullopt).second) return;
     ++missing_;
-    if (!on_the_way_.insert(message.GetDescriptor()).second) return;
-    for (bool grew = true; grew;) {
-      grew = false;
-      for (const Descriptor* type : AllMessageTypes()) {
-        for (int i = 0; i < type->field_count(); ++i) {
-          if (on_the_way_.contains(type->field(i)->message_type())) grew |= on_the_way_.insert(type).second;
-        }
-      }
-    }
+    AddTypesLeadingTo(*message.GetDescriptor(), on_the_way_);
   }
 
   // Whether anything was found.

@@ -12,7 +12,6 @@
 #include "model/protobuf/message_types.h"
 #include "model/protobuf/protobuf_compat.h"
 #include "model/protobuf/text_fields.h"
-#include "proto/meta_graph.pb.h"
 
 namespace modellint {
 namespace {
@@ -49,13 +48,6 @@ FileFault DoesNotParse(const File& file, const Descriptor& type, std::string_vie
                        fmt::format("does not parse as a {}: {}", View(type.name()), cause));
 }
 
-int ProducerOf(const Message& root) {
-  if (const auto* graph = dynamic_cast<const tensorflow::GraphDef*>(&root)) return graph->versions().producer();
-  if (const auto* meta = dynamic_cast<const tensorflow::MetaGraphDef*>(&root)) return ProducerOf(meta->graph_def());
-  const auto* model = dynamic_cast<const tensorflow::SavedModel*>(&root);
-  return model != nullptr && model->meta_graphs_size() > 0 ? ProducerOf(model->meta_graphs(0)) : 0;
-}
-
 std::string DescribeUnknownName(const UnknownName& unknown) {
   std::vector<std::string_view> known;
   if (unknown.values != nullptr) {
@@ -77,10 +69,10 @@ std::string AsClause(std::string sentence) {
   return ToLower(sentence.substr(0, 1)) + sentence.substr(std::min<size_t>(1, sentence.size()));
 }
 
-FileFault ExplainTextError(const File& file, std::string_view text, const Descriptor& type, const TextParseError& error,
-                           const std::vector<UnknownName>& unknown) {
-  const LineIndex lines(text);
-  size_t offset = lines.OffsetOfProtobufPosition(error.line, error.column);
+FileFault ExplainTextError(const File& file, const SourceText& source, const Descriptor& type,
+                           const TextParseError& error, const std::vector<UnknownName>& unknown) {
+  const std::string_view text = source.text();
+  size_t offset = source.OffsetOfProtobufPosition(error.line, error.column);
   const std::string_view rest = text.substr(offset);
   FileFault result = DoesNotParse(file, type, AsClause(error.message));
   const bool name_failed = Contains(error.message, "has no field named") || Contains(error.message, "Unknown enum");
@@ -95,8 +87,7 @@ FileFault ExplainTextError(const File& file, std::string_view text, const Descri
     offset = text.find_last_not_of(" \t\n") + 1;
     result = DoesNotParse(file, type, "it ends in the middle of a field");
   }
-  const TextPosition position = lines.PositionOf(offset);
-  result.fault.place = InFile(file.path(), position.line, position.column);
+  result.fault.place = InText(source, offset);
   return result;
 }
 
@@ -127,11 +118,10 @@ std::optional<Place> FindInvalidString(const Message& message) {
 
 DocumentOrFault WithValidStrings(std::unique_ptr<Document> document) {
   const Descriptor& type = *document->root().GetDescriptor();
-  // The converter's messages are proto2, whose strings may hold any bytes.
-  const auto invalid = View(type.file()->package()) == "tflite" ? std::nullopt : FindInvalidString(document->root());
+  const auto invalid = FindInvalidString(document->root());
   if (!invalid) return {std::move(document)};
   const Place* place = &*invalid;
-  const Location location = Locate(document.get(), {&place, 1}).front();
+  const Location location = LocateInDocument(document.get(), {&place, 1}).front();
   FileFault result = DoesNotParse(document->file(), type, location.field + " is not valid UTF-8");
   result.fault.place = InFile(document->path(), location.position.line, location.position.column);
   return result;
@@ -154,10 +144,10 @@ std::optional<FileFault> ExplainBadFraming(const File& file) {
                        fmt::format("ends after {}, in the middle of a field{}", HumanBytes(file.size()), missing));
 }
 
-DocumentOrFault ParseBinaryDocument(File file, const Message& prototype) {
+DocumentOrFault ParseBinaryDocument(File file, const Message& prototype, const MessageFamily& family) {
   if (auto too_large = CheckMessageSize(file)) return *too_large;
   const std::span<char> heap = PrepareHeapFor(file);
-  Result<SlimMessage> slim = ReadWithoutPayloads(file, prototype);
+  Result<SlimMessage> slim = ReadWithoutPayloads(file, prototype, family);
   if (!slim) return Unreadable(file.path(), slim.error());
   auto arena = ArenaFor(slim->bytes.size(), !heap.empty());
   Message* root = prototype.New(arena.get());
@@ -166,8 +156,11 @@ DocumentOrFault ParseBinaryDocument(File file, const Message& prototype) {
   RunWithPagesPrepared(heap.first(std::min({heap.size(), 8 * slim->bytes.size(), kMostPreparedBytes})),
                        [&] { parsed = ParseBinary(slim->bytes, *root); });
   if (parsed) {
-    return std::make_unique<Document>(Document::Parts{
-        .file = std::move(file), .arena = std::move(arena), .root = root, .payloads = std::move(slim->payloads)});
+    return std::make_unique<Document>(Document::Parts{.file = std::move(file),
+                                                      .family = family,
+                                                      .arena = std::move(arena),
+                                                      .root = root,
+                                                      .payloads = std::move(slim->payloads)});
   }
   if (auto damage = ExplainDamage(file)) return *damage;
   if (auto framing = ExplainBadFraming(file)) return *framing;
@@ -175,27 +168,31 @@ DocumentOrFault ParseBinaryDocument(File file, const Message& prototype) {
   return DoesNotParse(file, type, FindWireDefect(slim->bytes, type).value_or("a field's bytes are damaged"));
 }
 
-DocumentOrFault ParseTextDocument(File file, const Descriptor& type, int newest_producer) {
+DocumentOrFault ParseTextDocument(File file, const Descriptor& type, const MessageFamily& family) {
   if (auto too_large = CheckMessageSize(file)) return *too_large;
   const bool heap_is_huge = !PrepareHeapFor(file).empty();
   Result<std::string> text = file.Read(0, file.size());
   if (!text) return Unreadable(file.path(), text.error());
   const TextEncoding encoding = NormalizeText(*text);
-  auto arena = ArenaFor(text->size(), heap_is_huge);
+  SourceText source(file.path(), std::move(*text));
+  auto arena = ArenaFor(source.text().size(), heap_is_huge);
   Message* root = PrototypeOf(type).New(arena.get());
-  if (TextParseError error; !ParseText(*text, *root, error)) {
+  if (TextParseError error; !ParseText(source.text(), *root, error)) {
     if (auto foreign = ExplainForeignContent(file)) return *foreign;
-    const std::vector<UnknownName> unknown = FindUnknownNames(*text, type);
+    const std::vector<UnknownName> unknown = FindUnknownNames(source.text(), type);
     TextParseError later_error;
-    const bool is_newer = !unknown.empty() && ParseText(WithoutUnknownNames(*text, unknown), *root, later_error) &&
-                          ProducerOf(*root) > newest_producer;
-    if (!is_newer) return ExplainTextError(file, *text, type, error, unknown);
+    const bool is_newer = !unknown.empty() &&
+                          ParseText(WithoutUnknownNames(source.text(), unknown), *root, later_error) &&
+                          family.is_newer_than_schema(*root);
+    if (!is_newer) return ExplainTextError(file, source, type, error, unknown);
   }
-  const bool may_be_invalid = Contains(*text, "\\") || !IsValidUtf8(*text);
+  const bool may_be_invalid =
+      family.has_utf8_strings(type) && (Contains(source.text(), "\\") || !IsValidUtf8(source.text()));
   auto document = std::make_unique<Document>(Document::Parts{.file = std::move(file),
+                                                             .family = family,
                                                              .arena = std::move(arena),
                                                              .root = root,
-                                                             .text = std::move(*text),
+                                                             .text = std::move(source),
                                                              .encoding = encoding});
   return may_be_invalid ? WithValidStrings(std::move(document)) : DocumentOrFault(std::move(document));
 }

@@ -11,13 +11,18 @@
 namespace modellint {
 namespace {
 
-// The keys of `entries` that `others` lacks, sorted.
-template <typename Entries>
-std::vector<std::string_view> KeysMissingFrom(const Entries& entries, const Entries& others) {
-  std::set<std::string_view> keys;
-  for (const auto& entry : entries) keys.insert(entry.key());
-  for (const auto& other : others) keys.erase(other.key());
-  return {keys.begin(), keys.end()};
+// The names of `items` that `others` lacks, sorted.
+template <typename Item>
+std::vector<std::string_view> NamesMissingFrom(const std::vector<Item>& items, const std::vector<Item>& others,
+                                               std::string Item::*name) {
+  std::set<std::string_view> names;
+  for (const Item& item : items) names.insert(item.*name);
+  for (const Item& other : others) names.erase(other.*name);
+  return {names.begin(), names.end()};
+}
+
+std::vector<std::string_view> KeysMissingFrom(const PortList& list, const PortList& other) {
+  return NamesMissingFrom(list.ports, other.ports, &PortSpec::key);
 }
 
 std::string LikelyRename(std::string_view old_name, const std::vector<std::string_view>& new_names) {
@@ -27,59 +32,52 @@ std::string LikelyRename(std::string_view old_name, const std::vector<std::strin
   return nearest.best() ? fmt::format("; was it renamed to '{}'?", *nearest.best()) : "";
 }
 
-std::string TagSetText(const Program& program) {
-  return fmt::format("{{{}}}", fmt::join(TagsOf(*program.meta_graph()), ", "));
-}
+std::string TagSetText(const GraphSummary& graph) { return fmt::format("{{{}}}", fmt::join(graph.tags, ", ")); }
 
-void TagSetIsKept(const MetaGraphPair& pair, Reporter& out) {
+void TagSetIsKept(const GraphPair& pair, Reporter& out) {
   if (pair.after != nullptr) return;
   std::vector<std::string> current;
-  for (const Program& program : Program::AllIn(pair.model)) current.push_back(TagSetText(program));
+  for (const GraphSummary& graph : pair.model.Graphs()) current.push_back(TagSetText(graph));
   const std::string tags = TagSetText(pair.before);
   out.Add(InFile(pair.model.source().file), tags,
           "no meta graph has the tags {} any more, so loading by them fails; {}", tags,
           current.empty() ? "the new model has none" : fmt::format("there is {}", fmt::join(current, " and ")));
 }
 
-void SignatureIsKept(const MetaGraphPair& pair, Reporter& out) {
+void SignatureIsKept(const GraphPair& pair, Reporter& out) {
   if (pair.after == nullptr) return;
-  const auto& before = pair.before.meta_graph()->signature_def();
-  const auto& after = pair.after->meta_graph()->signature_def();
-  const auto is_internal = [](std::string_view name) { return name == kInitSignature || name == kTrainSignature; };
-  std::vector<std::string_view> added = KeysMissingFrom(after, before);
-  std::erase_if(added, is_internal);
-  for (const std::string_view name : KeysMissingFrom(before, after)) {
-    if (is_internal(name)) continue;
-    out.Add(At(*pair.after->meta_graph()).Field("signature_def"), name,
-            "signature '{}' is gone, so requests for it fail{}", name, LikelyRename(name, added));
+  const auto added = NamesMissingFrom(pair.after->signatures, pair.before.signatures, &SignatureSpec::name);
+  for (const std::string_view name :
+       NamesMissingFrom(pair.before.signatures, pair.after->signatures, &SignatureSpec::name)) {
+    out.Add(pair.after->signatures_place, name, "signature '{}' is gone, so requests for it fail{}", name,
+            LikelyRename(name, added));
   }
 }
 
 void NoInputIsAdded(const SignaturePair& pair, Reporter& out) {
-  if (pair.after == nullptr || !KeysMissingFrom(pair.before.inputs(), pair.after->inputs()).empty()) return;
-  for (const std::string_view key : KeysMissingFrom(pair.after->inputs(), pair.before.inputs())) {
-    if (Lookup(pair.after->defaults(), key) != nullptr) continue;
-    out.Add(At(*pair.after).Key("inputs", key), fmt::format("{}:{}", pair.name, key),
-            "signature '{}' needs a new input '{}', which old requests do not send", pair.name, key);
+  if (!KeysMissingFrom(pair.before.inputs, pair.after.inputs).empty()) return;
+  PortList required = pair.after.inputs;
+  std::erase_if(required.ports, [](const PortSpec& input) { return input.has_default; });
+  for (const std::string_view key : KeysMissingFrom(required, pair.before.inputs)) {
+    out.Add(required.place.Keyed(key), fmt::format("{}:{}", pair.after.name, key),
+            "signature '{}' needs a new input '{}', which old requests do not send", pair.after.name, key);
   }
 }
 
 void InputsAreKept(const SignaturePair& pair, Reporter& out) {
-  if (pair.after == nullptr) return;
-  const auto added = KeysMissingFrom(pair.after->inputs(), pair.before.inputs());
-  for (const std::string_view key : KeysMissingFrom(pair.before.inputs(), pair.after->inputs())) {
-    out.Add(At(*pair.after).Field("inputs"), fmt::format("{}:{}", pair.name, key),
-            "signature '{}' no longer takes the input '{}', so old requests fail{}", pair.name, key,
+  const auto added = KeysMissingFrom(pair.after.inputs, pair.before.inputs);
+  for (const std::string_view key : KeysMissingFrom(pair.before.inputs, pair.after.inputs)) {
+    out.Add(pair.after.inputs.place, fmt::format("{}:{}", pair.after.name, key),
+            "signature '{}' no longer takes the input '{}', so old requests fail{}", pair.after.name, key,
             LikelyRename(key, added));
   }
 }
 
 void OutputsAreKept(const SignaturePair& pair, Reporter& out) {
-  if (pair.after == nullptr) return;
-  const auto added = KeysMissingFrom(pair.after->outputs(), pair.before.outputs());
-  for (const std::string_view key : KeysMissingFrom(pair.before.outputs(), pair.after->outputs())) {
-    out.Add(At(*pair.after).Field("outputs"), fmt::format("{}:{}", pair.name, key),
-            "signature '{}' no longer gives the output '{}', so clients that read it fail{}", pair.name, key,
+  const auto added = KeysMissingFrom(pair.after.outputs, pair.before.outputs);
+  for (const std::string_view key : KeysMissingFrom(pair.before.outputs, pair.after.outputs)) {
+    out.Add(pair.after.outputs.place, fmt::format("{}:{}", pair.after.name, key),
+            "signature '{}' no longer gives the output '{}', so clients that read it fail{}", pair.after.name, key,
             LikelyRename(key, added));
   }
 }

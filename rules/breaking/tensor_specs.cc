@@ -11,33 +11,30 @@ namespace {
 
 // An input or output that both models have.
 struct KeptTensor {
-  const SignaturePair signature;
+  const std::string& signature;
   bool is_input;
-  const tensorflow::TensorInfo& info;
-  std::string_view key;
-  TensorSpec before;
-  TensorSpec after;
+  const PortSpec& port;  // Of the new model.
+  const TensorSpec& before;
+  const TensorSpec& after;
 
-  std::string Subject() const { return fmt::format("{}:{}", signature.name, key); }
+  std::string Subject() const { return fmt::format("{}:{}", signature, port.key); }
   std::string Describe() const {
-    return fmt::format("{} '{}' of signature '{}'", is_input ? "input" : "output", key, signature.name);
+    return fmt::format("{} '{}' of signature '{}'", is_input ? "input" : "output", port.key, signature);
   }
 
   static std::vector<KeptTensor> AllIn(const Model& model) {
     std::vector<KeptTensor> kept;
     for (const SignaturePair& pair : SignaturePair::AllIn(model)) {
-      if (pair.after == nullptr) continue;
-      const auto add = [&](bool inputs, const auto& old_entries, const auto& new_entries) {
-        std::map<std::string_view, const tensorflow::TensorInfo*> old_infos;
-        for (const auto& entry : old_entries) old_infos[entry.key()] = &entry.value();
-        for (const auto& entry : new_entries) {
-          const tensorflow::TensorInfo* old_info = old_infos[entry.key()];
-          if (old_info == nullptr) continue;
-          kept.push_back({pair, inputs, entry.value(), entry.key(), SpecOf(*old_info), SpecOf(entry.value())});
+      const auto add = [&](bool inputs, const PortList& old_list, const PortList& new_list) {
+        std::map<std::string_view, const TensorSpec*> old_specs;
+        for (const PortSpec& listed : old_list.ports) old_specs[listed.key] = &listed.spec;
+        for (const PortSpec& listed : new_list.ports) {
+          if (const TensorSpec* old_spec = old_specs[listed.key])
+            kept.push_back({pair.after.name, inputs, listed, *old_spec, listed.spec});
         }
       };
-      add(true, pair.before.inputs(), pair.after->inputs());
-      add(false, pair.before.outputs(), pair.after->outputs());
+      add(true, pair.before.inputs, pair.after.inputs);
+      add(false, pair.before.outputs, pair.after.outputs);
     }
     return kept;
   }
@@ -82,7 +79,7 @@ std::string SpecShapeText(const TensorSpec& spec) {
 
 void TypeIsKept(const KeptTensor& tensor, Reporter& out) {
   if (HasSameType(tensor.before, tensor.after)) return;
-  out.Add(At(tensor.info).Field("dtype"), tensor.Subject(), "{} was {} and is now {}, so {}", tensor.Describe(),
+  out.Add(tensor.port.dtype_place, tensor.Subject(), "{} was {} and is now {}, so {}", tensor.Describe(),
           SpecTypeText(tensor.before), SpecTypeText(tensor.after),
           tensor.is_input ? "old requests fail" : "clients misread it");
 }
@@ -94,13 +91,13 @@ bool HasSameForm(const KeptTensor& tensor) {
 
 void InputShapeIsNotNarrowed(const KeptTensor& tensor, Reporter& out) {
   if (!tensor.is_input || !HasSameForm(tensor) || TakesEveryShapeOf(tensor.after, tensor.before)) return;
-  out.Add(At(tensor.info).Field("tensor_shape"), tensor.Subject(), "{} took {} and now takes only {}",
-          tensor.Describe(), SpecShapeText(tensor.before), SpecShapeText(tensor.after));
+  out.Add(tensor.port.shape_place, tensor.Subject(), "{} took {} and now takes only {}", tensor.Describe(),
+          SpecShapeText(tensor.before), SpecShapeText(tensor.after));
 }
 
 void OutputShapeIsKept(const KeptTensor& tensor, Reporter& out) {
   if (tensor.is_input || !HasSameForm(tensor) || CanHaveSameShape(tensor.before, tensor.after)) return;
-  out.Add(At(tensor.info).Field("tensor_shape"), tensor.Subject(), "{} had shape {} and now has {}", tensor.Describe(),
+  out.Add(tensor.port.shape_place, tensor.Subject(), "{} had shape {} and now has {}", tensor.Describe(),
           SpecShapeText(tensor.before), SpecShapeText(tensor.after));
 }
 

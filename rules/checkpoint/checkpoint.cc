@@ -4,6 +4,9 @@
 #include "base/path.h"
 #include "engine/rule.h"
 #include "formats/tensorflow/checkpoint/checkpoint.h"
+#include "formats/tensorflow/model_kind.h"
+#include "formats/tensorflow/restore/restore_source.h"
+#include "formats/tensorflow/saved_model/layout.h"
 #include "proto/meta_graph.pb.h"
 #include "rules/common/checkpoint_faults.h"
 
@@ -21,8 +24,8 @@ bool NeedsVariablesFolder(const Model& model) {
 void CheckpointFilesExist(const Model& model, Reporter& out) {
   const Checkpoint& own = Checkpoint::Of(model);
   if (!own.exists() && NeedsVariablesFolder(model)) {
-    out.Add(InFile(model.source().file), "variables.index",
-            "'variables/variables.index' is missing, so the model has no weights to restore")
+    out.Add(InFile(model.source().file), NameOf(SavedModelLayout::kVariablesIndex),
+            "'{}' is missing, so the model has no weights to restore", SavedModelLayout::kVariablesIndex)
         .Help("copy the variables folder along with {}", NameOf(model.source().file));
   } else if (!own.exists() && model.kind() == ModelKind::kCheckpoint) {
     out.Add(InFile(model.source().file), NameOf(own.prefix()), "the files of checkpoint '{}' are gone", own.prefix());

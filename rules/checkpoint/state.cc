@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "engine/rule.h"
 #include "formats/tensorflow/checkpoint/checkpoint_files.h"
+#include "formats/tensorflow/model_kind.h"
 #include "model/model.h"
 #include "proto/checkpoint.pb.h"
 
@@ -34,7 +35,8 @@ bool IsMachinePath(std::string_view path) {
 // A state that is no file has no folder to look in.
 bool IsGoneFromFolder(const Model& model, const std::string& path) {
   const std::string& file = model.source().file;
-  return file != kStandardInput && !IsMachinePath(path) && !MatchesCheckpoint(JoinPath(FolderOf(file), path));
+  return file != kStandardInput && !IsMachinePath(path) &&
+         !MatchesCheckpoint(model.tree(), JoinPath(FolderOf(file), path));
 }
 
 // "; the newest one that exists is 'x'", or "".
@@ -70,7 +72,7 @@ void StateLeadsToCheckpoint(const Model& model, Reporter& out) {
     if (auto fault = StateFault(model, *state)) out.Add(std::move(*fault));
     return;
   }
-  const std::optional<FileFault>& failure = model.file_fault();
+  const std::optional<FileFault>& failure = model.document_fault();
   if (model.kind() != ModelKind::kCheckpointState || !failure) return;
   if (failure->kind == FileFault::Kind::kUnparseable || failure->kind == FileFault::Kind::kEmpty) {
     out.Add(failure->fault.place, "checkpoint", "{}", failure->fault.message);

@@ -32,4 +32,10 @@ class ValueTests {
   std::vector<ValueTest> tests_;
 };
 
+// One entry of `where` or `require`.
+struct Condition {
+  ValuePath path;
+  ValueTests tests;
+};
+
 }  // namespace modellint

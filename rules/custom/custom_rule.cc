@@ -16,7 +16,6 @@
 #include "model/protobuf/protobuf_compat.h"
 #include "rules/custom/conditions.h"
 #include "rules/custom/path.h"
-#include "rules/custom/walk.h"
 
 namespace modellint {
 namespace {
@@ -53,17 +52,11 @@ Result<std::string> FillPlaceholders(std::string_view text, const PlaceholderVal
   return filled;
 }
 
-struct Condition {
-  ValuePath path;
-  ValueTests tests;
-};
-
 // `rule` points into the rest, so this stays where it is made.
 struct CustomRule {
-  explicit CustomRule(const Descriptor& each) : type(each), walk(each) {}
+  explicit CustomRule(const Descriptor& each) : type(each) {}
 
   const Descriptor& type;
-  MessageWalk walk;
   std::vector<Condition> where;
   std::vector<Condition> require;
   std::string id;
@@ -81,7 +74,7 @@ std::string MessageOfFailure(const CustomRule& custom, const PlaceholderValues& 
   return message ? *message : custom.message;
 }
 
-void CheckVisited(const CustomRule& custom, const Visited& visited, const Document* document, Reporter& out) {
+void CheckVisited(const CustomRule& custom, const VisitedMessage& visited, const Document* document, Reporter& out) {
   for (const Condition& condition : custom.where) {
     const auto holds = [&](const PathValue& value, const std::vector<TakenStep>& /*taken*/) {
       return condition.tests.FirstFailing(value) == nullptr;
@@ -108,7 +101,8 @@ void CheckVisited(const CustomRule& custom, const Visited& visited, const Docume
 
 void CheckCustomRule(const Model& model, Reporter& out) {
   const auto& custom = *static_cast<const CustomRule*>(out.rule().definition);
-  custom.walk.Run(model, [&](const Visited& visited) { CheckVisited(custom, visited, model.document(), out); });
+  model.ForEachMessage(custom.type,
+                       [&](const VisitedMessage& visited) { CheckVisited(custom, visited, model.document(), out); });
 }
 
 Result<const Descriptor*, ConfigMistake> TypeToVisit(const SpecText& each) {

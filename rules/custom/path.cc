@@ -159,7 +159,7 @@ class PathFollower {
     const auto& from = *message.GetReflection();
     for (int i = from.FieldSize(message, step.field); i-- > 0;) {
       const google::protobuf::Message& entry = from.GetRepeatedMessage(message, step.field, i);
-      if (EntryKey(entry).Text() == step.key) return take(&entry);
+      if (KeyTextOf(entry) == step.key) return take(&entry);
     }
     return visit_({}, taken_);
   }
@@ -183,7 +183,7 @@ std::string SelectorText(const PathStep& step, const TakenStep* taken) {
       return ".@key";
     case Select::kAll:
       if (taken == nullptr) return "[*]";
-      return step.is_map ? fmt::format("[\"{}\"]", EntryKey(*taken->entry).Text()) : fmt::format("[{}]", taken->index);
+      return step.is_map ? fmt::format("[\"{}\"]", KeyTextOf(*taken->entry)) : fmt::format("[{}]", taken->index);
   }
   return "";
 }
@@ -238,7 +238,7 @@ std::vector<FieldStep> ValuePath::FieldStepsOf(const std::vector<TakenStep>& tak
   std::vector<FieldStep> steps;
   for (const TakenStep& step : taken) {
     steps.push_back({std::string(View(step.step->field->name())), step.index});
-    if (step.entry != nullptr) steps.back().key = EntryKey(*step.entry).Text();
+    if (step.entry != nullptr) steps.back().key = KeyTextOf(*step.entry);
   }
   if (taken.size() < steps_.size()) {
     const PathStep& missing = steps_[taken.size()];

@@ -19,18 +19,19 @@ using google::protobuf::FieldDescriptor;
 constexpr size_t kLongestValueShown = 100;
 constexpr int64_t kMostElementsShown = 8;
 
-bool IsTensorContent(const PathValue& value) {
-  return value.document != nullptr && value.field->containing_type() == tensorflow::TensorProto::descriptor() &&
-         value.field->number() == tensorflow::TensorProto::kTensorContentFieldNumber;
+bool IsPayload(const PathValue& value) {
+  return value.document != nullptr && value.document->IsPayloadField(*value.field);
 }
 
-TensorContent TensorContentOf(const PathValue& value) {
-  return value.document->ContentOf(static_cast<const tensorflow::TensorProto&>(*value.owner));
+TensorContent PayloadOf(const PathValue& value) {
+  std::string unused;  // Only a field that is no std::string would need it.
+  return value.document->ContentOf(
+      *value.owner, value.owner->GetReflection()->GetStringReference(*value.owner, value.field, &unused));
 }
 
 std::string StringOfValue(const PathValue& value) {
-  if (IsTensorContent(value)) {
-    const TensorContent content = TensorContentOf(value);
+  if (IsPayload(value)) {
+    const TensorContent content = PayloadOf(value);
     if (content.file == nullptr) return std::string(content.bytes);
     Result<std::string> bytes = content.file->Read(content.offset, content.size);
     return bytes ? std::move(*bytes) : "";
@@ -66,7 +67,7 @@ bool PathValue::IsSet() const {
   if (kind == Kind::kName) return !name.empty();
   if (kind != Kind::kField) return kind == Kind::kElement;
   if (field->is_repeated()) return owner->GetReflection()->FieldSize(*owner, field) > 0;
-  if (IsTensorContent(*this)) return TensorContentOf(*this).size > 0;
+  if (IsPayload(*this)) return PayloadOf(*this).size > 0;
   return owner->GetReflection()->HasField(*owner, field);
 }
 
@@ -138,7 +139,7 @@ std::string PathValue::Show() const {
     if (field->cpp_type() == FieldDescriptor::CPPTYPE_MESSAGE) return "set";
     if (kind == Kind::kField && field->has_presence() && !IsSet()) return "not set";
     if (field->cpp_type() != FieldDescriptor::CPPTYPE_STRING) return Text();
-    if (IsTensorContent(*this)) return HumanBytes(TensorContentOf(*this).size);
+    if (IsPayload(*this)) return HumanBytes(PayloadOf(*this).size);
   }
   const std::string text = Text();
   return fmt::format("'{}{}'", text.substr(0, kLongestValueShown), text.size() > kLongestValueShown ? "..." : "");
@@ -154,7 +155,7 @@ std::vector<const google::protobuf::Message*> EntriesOf(const google::protobuf::
   std::unordered_set<std::string> keys;
   for (int i = from.FieldSize(owner, &map); i-- > 0;) {
     const google::protobuf::Message& entry = from.GetRepeatedMessage(owner, &map, i);
-    if (keys.insert(EntryKey(entry).Text()).second) entries.push_back(&entry);
+    if (keys.insert(KeyTextOf(entry)).second) entries.push_back(&entry);
   }
   std::ranges::reverse(entries);
   return entries;

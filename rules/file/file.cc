@@ -1,12 +1,22 @@
+#include <utility>
+#include <vector>
+
 #include "engine/rule.h"
-#include "rules/file/sources.h"
+#include "model/model.h"
 
 namespace modellint {
 namespace {
 
+struct AllFileFaults {
+  explicit AllFileFaults(const Model& model) : all(model.FileFaults()) {
+    if (auto fault = model.WhyNotScanned()) all.push_back(std::move(*fault));
+  }
+  std::vector<FileFault> all;
+};
+
 template <FileFault::Kind Kind>
 void ReportFileFaults(const Model& model, Reporter& out) {
-  for (const FileFault& found : model.Derived<FileFaults>().all) {
+  for (const FileFault& found : model.Derived<AllFileFaults>().all) {
     if (found.kind == Kind) out.Add(found.fault);
   }
 }

@@ -100,7 +100,7 @@ void CalledFunctionsExist(const Program& program, Reporter& out) {
   Tally<const Call*> undefined;
   for (const Call& call : CallGraph::Of(program).calls()) {
     if (call.callee != nullptr || IsInternalAttr(call.attr)) continue;
-    if (model.ops().Find(call.name()) != nullptr || MatchesAny(model.options().extra_ops, call.name())) continue;
+    if (TargetOps(model).Find(call.name()) != nullptr || MatchesAny(model.options().extra_ops, call.name())) continue;
     undefined.Add(has_library ? call.name() : "", &call);
   }
   // The one function that is missing is the one that has lost its name.

@@ -26,7 +26,7 @@ void FunctionNameIsItsOwn(const Graph& graph, Reporter& out) {
   // Calls resolve to the first function, so that is the one to mark as broken.
   const auto place = [&] { return At(*first.function()).Field("signature").Field("name"); };
   if (&first == &graph) {
-    if (program.model().ops().Find(graph.name()) == nullptr) return;
+    if (TargetOps(program.model()).Find(graph.name()) == nullptr) return;
     out.Add(place(), graph.name(), "function '{}' has the name of an op of {}", graph.name(),
             TargetName(program.model()));
   } else if (!AreSameFunction(first, graph)) {

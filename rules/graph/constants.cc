@@ -99,7 +99,7 @@ std::optional<std::string> TensorPayloadProblem(const Document& document, const 
     return fmt::format("has the shape {}, {}", shape.ToString(),
                        is_known ? "which is too large for any tensor" : "but a constant's shape must be fully known");
   }
-  const uint64_t bytes = document.ContentOf(tensor).size;
+  const uint64_t bytes = ContentOf(document, tensor).size;
   if (bytes == 0) return ValueListProblem(tensor, *elements);
   const auto width = static_cast<uint64_t>(ByteWidth(tensor.dtype()));
   if (width == 0 || (bytes % width == 0 && bytes / width == static_cast<uint64_t>(*elements))) return std::nullopt;

@@ -52,7 +52,7 @@ void DevicesAreNotPinned(const Program& program, Reporter& out) {
 void GraphVersionIsAccepted(const Program& program, Reporter& out) {
   if (program.graph_def() == nullptr) return;
   const tensorflow::VersionDef& versions = program.graph_def()->versions();
-  const int consumer = program.model().ops().graph_version();
+  const int consumer = TargetOps(program.model()).graph_version();
   if (versions.min_consumer() > consumer) {
     out.Add(At(versions).Field("min_consumer"), "min_consumer",
             "the graph needs graph version {} or later, but {} has version {}", versions.min_consumer(),

@@ -10,7 +10,6 @@
 #include <utility>
 #include <vector>
 
-#include "base/file.h"
 #include "base/path.h"
 #include "engine/rule.h"
 #include "formats/tensorflow/graph/graph.h"
@@ -29,27 +28,28 @@ constexpr uint64_t kMaxVocabularyBytes = uint64_t{256} << 20U;
 // Goes by the folders' listings, so that a name in the wrong letter case is missing on every file system.
 class AssetFinder {
  public:
+  explicit AssetFinder(const Tree& tree) : tree_(tree) {}
+
   bool Has(const std::string& path) {
     const std::string_view name = NameOf(path);
-    const std::vector<FolderEntry>& siblings = SiblingsOf(path);
-    if (name.empty() || name == "." || name == ".." || siblings.empty()) return Exists(path);
-    return std::ranges::binary_search(siblings, name, {},
-                                      [](const FolderEntry& e) -> std::string_view { return e.name; });
+    const Listing& siblings = SiblingsOf(path);
+    if (name.empty() || name == "." || name == ".." || siblings.empty()) return tree_.Exists(path);
+    return siblings.Find(name) != nullptr;
   }
 
-  const std::vector<FolderEntry>& SiblingsOf(const std::string& path) {
+  const Listing& SiblingsOf(const std::string& path) {
     const auto [listing, is_new] = listings_.try_emplace(FolderOf(path));
-    if (!is_new) return listing->second;
-    if (auto entries = ListFolder(listing->first)) listing->second = std::move(*entries);
+    if (is_new) listing->second = tree_.EntriesOf(listing->first);
     return listing->second;
   }
 
  private:
-  std::map<std::string, std::vector<FolderEntry>> listings_;
+  const Tree& tree_;
+  std::map<std::string, Listing> listings_;
 };
 
 void AssetsExist(const Model& model, Reporter& out) {
-  AssetFinder finder;
+  AssetFinder finder(model.tree());
   std::set<std::string_view> seen;
   for (const Program& program : Program::AllIn(model)) {
     for (const Asset& asset : AssetsOf(program)) {
@@ -77,9 +77,9 @@ std::optional<VocabularyFormat> VocabularyFormatOf(const Node& node) {
 }
 
 // Returns whether it reported the file.
-bool CheckVocabularyFile(const Asset& asset, const VocabularyFormat& format, Reporter& out) {
+bool CheckVocabularyFile(const Tree& tree, const Asset& asset, const VocabularyFormat& format, Reporter& out) {
   // Other rules report a file that is missing, unreadable or a pointer.
-  Result<std::string> text = ReadFile(asset.path, kMaxVocabularyBytes);
+  Result<std::string> text = tree.Read(asset.path, kMaxVocabularyBytes);
   if (!text || IsLfsPointer(*text)) return false;
   const std::optional<VocabularyFault> fault = CheckVocabulary(std::move(*text), format);
   if (!fault) return false;
@@ -100,7 +100,7 @@ void VocabulariesFillTables(const Model& model, Reporter& out) {
       const std::optional<VocabularyFormat> format = VocabularyFormatOf(*node);
       if (asset == nullptr || asset->path.empty() || !format || model.IsBroken(node->def())) continue;
       if (reported.contains(asset->path) || !checked.emplace(asset->path, *format).second) continue;
-      if (CheckVocabularyFile(*asset, *format, out)) reported.insert(asset->path);
+      if (CheckVocabularyFile(model.tree(), *asset, *format, out)) reported.insert(asset->path);
     }
   }
 }

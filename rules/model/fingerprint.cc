@@ -3,43 +3,33 @@
 #include <string>
 #include <string_view>
 
-#include "base/file.h"
 #include "base/path.h"
 #include "engine/rule.h"
-#include "formats/tensorflow/saved_model/saved_model_hash.h"
-#include "model/file_fault.h"
+#include "formats/tensorflow/saved_model/fingerprint.h"
+#include "formats/tensorflow/saved_model/layout.h"
 #include "model/model.h"
-#include "model/protobuf/protobuf_compat.h"
 #include "proto/meta_graph.pb.h"
 
 namespace modellint {
 namespace {
 
-constexpr std::string_view kFingerprintFile = "fingerprint.pb";
-
-// The end of a sentence that starts with the file, or nothing.
-std::string WhyNoFingerprint(const std::string& path, tensorflow::FingerprintDef& fingerprint) {
-  constexpr uint64_t kMaxFingerprintBytes = 65536;
-  const Result<std::string> bytes = ReadFile(path, kMaxFingerprintBytes);
-  if (!bytes) return "cannot be read: " + bytes.error().message;
-  if (IsLfsPointer(*bytes)) return "is a Git LFS pointer: its content was never downloaded";
-  return ParseBinary(*bytes, fingerprint) ? "" : "is damaged: it does not parse";
-}
+constexpr std::string_view kFingerprintFile = SavedModelLayout::kFingerprint;
 
 void FingerprintMatches(const Model& model, Reporter& out) {
+  const SavedModelLayout* layout = SavedModelLayout::Of(model);
   // That a broken model is not what was saved goes without saying.
-  if (model.kind() != ModelKind::kSavedModel || model.document() == nullptr || model.HasBrokenParts()) return;
-  const std::string path = JoinPath(model.path(), kFingerprintFile);
-  if (!IsFile(path)) return;
-  tensorflow::FingerprintDef fingerprint;
-  if (const std::string why = WhyNoFingerprint(path, fingerprint); !why.empty()) {
-    out.Add(InFile(path), kFingerprintFile, "'{}' {}", kFingerprintFile, why)
+  if (layout == nullptr || model.document() == nullptr || model.HasBrokenParts()) return;
+  const std::string path = layout->PathOf(kFingerprintFile);
+  if (!model.tree().IsFile(path)) return;
+  const Result<tensorflow::FingerprintDef> fingerprint = ReadFingerprint(model.tree(), path);
+  if (!fingerprint) {
+    out.Add(InFile(path), kFingerprintFile, "'{}' {}", kFingerprintFile, fingerprint.error().message)
         .Help("restore the file, or remove it: TensorFlow loads the model without it");
     return;
   }
-  if (fingerprint.checkpoint_hash() != 0) {
-    const std::optional<uint64_t> hash = HashOfFile(JoinPath(model.path(), "variables/variables.index"));
-    if (hash && *hash != fingerprint.checkpoint_hash()) {
+  if (fingerprint->checkpoint_hash() != 0) {
+    const std::optional<uint64_t> hash = HashOfFile(model.tree(), layout->PathOf(SavedModelLayout::kVariablesIndex));
+    if (hash && *hash != fingerprint->checkpoint_hash()) {
       out.Add(InFile(path), "checkpoint_hash",
               "the variables are not those that the model was saved with: "
               "'variables.index' does not match '{}'",
@@ -47,8 +37,8 @@ void FingerprintMatches(const Model& model, Reporter& out) {
     }
   }
   // The first version of the fingerprint had a checksum that cannot be reproduced.
-  if (fingerprint.version().producer() < 1) return;
-  if (!HasChecksum(*model.document(), fingerprint.saved_model_checksum()).value_or(true)) {
+  if (fingerprint->version().producer() < 1) return;
+  if (!HasChecksum(*model.document(), fingerprint->saved_model_checksum()).value_or(true)) {
     out.Add(InFile(path), "saved_model_checksum", "'{}' was changed after the model was saved: it does not match '{}'",
             NameOf(model.source().file), kFingerprintFile);
   }

@@ -4,7 +4,6 @@
 #include <string_view>
 #include <vector>
 
-#include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "base/wildcard.h"
@@ -13,6 +12,7 @@
 #include "formats/tensorflow/graph/node_survey.h"
 #include "formats/tensorflow/graph/program.h"
 #include "formats/tensorflow/graph/signatures.h"
+#include "formats/tensorflow/saved_model/layout.h"
 #include "model/model.h"
 #include "model/protobuf/map_entries.h"
 #include "rules/common/graph_wording.h"
@@ -21,15 +21,17 @@ namespace modellint {
 namespace {
 
 void SavedModelHasGraph(const Model& model, Reporter& out) {
-  if (model.kind() != ModelKind::kSavedModel) return;
+  const SavedModelLayout* layout = SavedModelLayout::Of(model);
+  if (layout == nullptr) return;
   const std::string& file = model.source().file;
   const auto* saved_model = model.As<tensorflow::SavedModel>();
-  if (ExtensionOf(file) == ".cpb") {
+  if (NameOf(layout->graph_file) == SavedModelLayout::kChunkedGraph) {
     out.Add(InFile(file), NameOf(file), "the only graph file is '{}', which open-source TensorFlow cannot read",
             NameOf(file))
         .Help("save the model without experimental_image_format");
-  } else if (ExtensionOf(file) == ".index") {
-    out.Add(InFile(file), "saved_model.pb", "'saved_model.pb' is missing, so the weights have no graph to load into")
+  } else if (layout->graph_file.empty()) {
+    out.Add(InFile(file), SavedModelLayout::kBinaryGraph, "'{}' is missing, so the weights have no graph to load into",
+            SavedModelLayout::kBinaryGraph)
         .Help("copy the whole model folder");
   } else if (saved_model != nullptr && saved_model->meta_graphs().empty()) {
     out.Add(InFile(file), NameOf(file), "'{}' holds no meta graph, so there is nothing to load", NameOf(file));
@@ -37,10 +39,11 @@ void SavedModelHasGraph(const Model& model, Reporter& out) {
 }
 
 void SavedModelHasOneGraphFile(const Model& model, Reporter& out) {
-  if (model.kind() != ModelKind::kSavedModel || NameOf(model.source().file) != "saved_model.pb") return;
-  const std::string text_file = JoinPath(model.path(), "saved_model.pbtxt");
-  if (!IsFile(text_file)) return;
-  out.Add(InFile(text_file), "saved_model.pbtxt",
+  const SavedModelLayout* layout = SavedModelLayout::Of(model);
+  if (layout == nullptr || NameOf(layout->graph_file) != SavedModelLayout::kBinaryGraph) return;
+  const std::string text_file = layout->PathOf(SavedModelLayout::kTextGraph);
+  if (!model.tree().IsFile(text_file)) return;
+  out.Add(InFile(text_file), SavedModelLayout::kTextGraph,
           "'saved_model.pbtxt' is ignored, because 'saved_model.pb' lies beside it");
 }
 

@@ -64,7 +64,7 @@ std::string WhyBadAttr(const Node& node, const AttrDef& def, const tensorflow::A
 // The oldest release after the target in which the op declares the attr, and takes `value` for it.
 const OpRegistry* LaterReleaseTaking(const Node& node, std::string_view attr, const tensorflow::AttrValue& value) {
   for (const OpRegistry& release : OpRegistry::All()) {
-    if (release.graph_version() <= node.graph().program().model().ops().graph_version()) continue;
+    if (release.graph_version() <= TargetOps(node.graph().program().model()).graph_version()) continue;
     const tensorflow::OpDef* op = release.Find(node.op());
     const AttrDef* def = op != nullptr ? FindAttrDef(*op, attr) : nullptr;
     if (def != nullptr && CheckAttr(*def, value).ok()) return &release;

@@ -31,23 +31,24 @@ std::string UsersOfOp(const NodeSurvey::Nodes& nodes) {
 Finding& ReportOpOfOtherRelease(const NodeSurvey::Nodes& nodes, const OpRegistry& first, Reporter& out) {
   const Node& node = *nodes.front();
   const Model& model = node.graph().program().model();
-  const bool is_later = first.graph_version() > model.ops().graph_version();
+  const bool is_later = first.graph_version() > TargetOps(model).graph_version();
   const OpRegistry* nearest = &first;
   for (const OpRegistry& release : OpRegistry::All()) {
-    if (release.graph_version() < model.ops().graph_version() && release.Find(node.op()) != nullptr) nearest = &release;
+    if (release.graph_version() < TargetOps(model).graph_version() && release.Find(node.op()) != nullptr)
+      nearest = &release;
   }
   return out
       .Add(node.place().Field("op"), node.op(), "{}, which {} lacks; it is {} in {}", UsersOfOp(nodes),
            TargetName(model), is_later ? "first" : "last", nearest->release())
       .Help("load the model in TensorFlow {}{}, or export it with {}", nearest->release(), is_later ? " or later" : "",
-            model.ops().release());
+            TargetOps(model).release());
 }
 
 Finding& ReportOpOfNoRelease(const NodeSurvey::Nodes& nodes, Reporter& out) {
   const Node& node = *nodes.front();
   const Program& program = node.graph().program();
   std::string suggestion = SuggestFunction(out, program, node.op());
-  if (suggestion.empty()) suggestion = out.Suggest(node.op(), program.model().ops().Names());
+  if (suggestion.empty()) suggestion = out.Suggest(node.op(), TargetOps(program.model()).Names());
   if (!IsAheadOfKnownReleases(program)) {
     return out.Add(node.place().Field("op"), node.op(),
                    "{}, which is neither an op of {} nor a function of the model{}", UsersOfOp(nodes),
@@ -72,7 +73,7 @@ bool AreAllInUnusedFunctions(const Program& program, const NodeSurvey::Nodes& no
 // In a function or library on its own, a name that is like no op may be a function defined elsewhere.
 bool MayCallOutsideFile(const Node& node, const Reporter& out) {
   const Program& program = node.graph().program();
-  return program.is_bare() && out.Suggest(node.op(), program.model().ops().Names()).empty();
+  return program.is_bare() && out.Suggest(node.op(), TargetOps(program.model()).Names()).empty();
 }
 
 void OpsAreRegistered(const Program& program, Reporter& out) {
@@ -111,7 +112,7 @@ void OpsAreNotRetired(const Program& program, Reporter& out) {
                                "{}, which was retired at graph version {}; this graph has version {}", UsersOfOp(nodes),
                                deprecation.version(), program.producer());
     const std::string successor = node.op() + "V2";
-    if (const auto* newer = program.model().ops().Find(successor); newer != nullptr && !newer->has_deprecation()) {
+    if (const auto* newer = TargetOps(program.model()).Find(successor); newer != nullptr && !newer->has_deprecation()) {
       finding.Help("use op '{}' instead", successor);
     }
   }

@@ -13,6 +13,7 @@
 #include "formats/tensorflow/checkpoint/checkpoint.h"
 #include "formats/tensorflow/restore/missing_keys.h"
 #include "formats/tensorflow/restore/restore_plan.h"
+#include "formats/tensorflow/restore/restore_source.h"
 
 namespace modellint {
 namespace {
@@ -62,7 +63,7 @@ void RestoredKeysExist(const Model& model, Reporter& out) {
   const std::vector<RestorePlan>& plans = RestorePlan::AllIn(model);
   const bool idle = std::ranges::all_of(plans, [](const RestorePlan& plan) { return plan.needs.empty(); }) &&
                     std::ranges::none_of(Program::AllIn(model), &Program::is_object_based);
-  if (idle && !model.file_fault() && !model.HasBrokenParts()) NoteIdleWarmStarts(model, out);
+  if (idle && !model.document_fault() && !model.HasBrokenParts()) NoteIdleWarmStarts(model, out);
   for (const RestorePlan& plan : plans) ReportMissingKeys(plan, out);
 }
 

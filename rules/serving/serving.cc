@@ -17,6 +17,8 @@
 #include "formats/tensorflow/graph/node_survey.h"
 #include "formats/tensorflow/graph/program.h"
 #include "formats/tensorflow/graph/signatures.h"
+#include "formats/tensorflow/model_kind.h"
+#include "formats/tensorflow/saved_model/layout.h"
 #include "formats/tensorflow/saved_model/tfrecord.h"
 #include "model/file_fault.h"
 #include "model/shape.h"
@@ -34,10 +36,13 @@ void FolderIsVersionNumber(const Model& model, Reporter& out) {
           "the model's folder '{}' is no version number, so TensorFlow Serving passes over it", NameOf(folder));
 }
 
+constexpr Option<std::vector<std::string>> kServedTags{"tags",
+                                                       "The tags that the server asks for. Default: `[serve]`."};
+
 void ServerFindsTags(const Model& model, Reporter& out) {
   const auto* saved_model = model.As<tensorflow::SavedModel>();
   if (saved_model == nullptr || saved_model->meta_graphs().empty()) return;
-  const auto* option = out.options().Get<std::vector<std::string>>("tags");
+  const auto* option = out.Get(kServedTags);
   const auto asked = option != nullptr ? std::set<std::string_view>(option->begin(), option->end())
                                        : std::set<std::string_view>{"serve"};
   std::string found;
@@ -137,9 +142,9 @@ void ServerNeedsNoPython(const Program& program, Reporter& out) {
 }
 
 // The end of a sentence that starts with the file, or nothing.
-std::string WarmupProblem(const std::string& path) {
+std::string WarmupProblem(const Tree& tree, const std::string& path) {
   constexpr int64_t kMaxWarmupRecords = 1000;
-  const Result<File> file = File::Open(path);
+  const Result<File> file = tree.Open(path);
   if (!file) return "cannot be read: " + file.error().message;
   const Result<int64_t> count = CountRecords(*file, kMaxWarmupRecords + 1);
   if (count) return *count > kMaxWarmupRecords ? fmt::format("has more than {} records", kMaxWarmupRecords) : "";
@@ -148,18 +153,15 @@ std::string WarmupProblem(const std::string& path) {
 }
 
 void WarmupRequestsAreReadable(const Model& model, Reporter& out) {
-  constexpr std::string_view kWarmupFile = "assets.extra/tf_serving_warmup_requests";
-  const std::string path = JoinPath(model.path(), kWarmupFile);
-  if (model.kind() != ModelKind::kSavedModel || !Exists(path)) return;
-  const std::string problem = WarmupProblem(path);
+  const SavedModelLayout* layout = SavedModelLayout::Of(model);
+  if (layout == nullptr) return;
+  const std::string path = layout->PathOf(SavedModelLayout::kWarmupRequests);
+  if (!model.tree().Exists(path)) return;
+  const std::string problem = WarmupProblem(model.tree(), path);
   if (problem.empty()) return;
-  out.Add(InFile(IsFile(path) ? path : model.source().file), NameOf(kWarmupFile),
+  out.Add(InFile(model.tree().IsFile(path) ? path : model.source().file), NameOf(path),
           "the warm-up file {}, so the server refuses the model", problem);
 }
-
-constexpr std::array kServeTagOptions = {
-    OptionSpec{"tags", OptionSpec::Type::kTexts, "The tags that the server asks for. Default: `[serve]`."},
-};
 
 constexpr Rule kServingRules[] = {
     {
@@ -178,7 +180,7 @@ constexpr Rule kServingRules[] = {
                    "`gpu`.",
         .help = "export with the tag list ['serve'], or set this rule's `tags` to the server's --saved_model_tags",
         .check = Each<ServerFindsTags>,
-        .options = kServeTagOptions,
+        .options = {kServedTags},
         .on_by_default = false,
     },
     {

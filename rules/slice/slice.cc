@@ -8,6 +8,7 @@
 #include "formats/tensorflow/checkpoint/checkpoint.h"
 #include "formats/tensorflow/checkpoint/slice_group.h"
 #include "formats/tensorflow/restore/graph_slices.h"
+#include "formats/tensorflow/restore/restore_source.h"
 #include "formats/tensorflow/restore/saver.h"
 #include "rules/common/checkpoint_faults.h"
 

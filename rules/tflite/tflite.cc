@@ -15,7 +15,6 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "engine/rule.h"
-#include "formats/tensorflow/graph/op_registry.h"
 #include "rules/tflite/flags_mismatch.h"
 
 namespace modellint {
@@ -102,8 +101,12 @@ std::map<std::string_view, CustomCodeUse> UsedCustomCodes(const TfliteModel& mod
   return codes;
 }
 
+constexpr Option<std::vector<Pattern>> kAllowedTfliteOps{"allow", "The ops that the app has kernels for."};
+constexpr Option<std::string> kTfliteRuntime{"runtime",
+                                             "The oldest TFLite runtime that must load the model, such as '2.14'."};
+
 bool IsAllowedCode(std::string_view code, const Reporter& out) {
-  const auto* allowed = out.options().Get<std::vector<Pattern>>("allow");
+  const auto* allowed = out.Get(kAllowedTfliteOps);
   return allowed != nullptr && MatchesAny(*allowed, code);
 }
 
@@ -147,8 +150,8 @@ std::vector<int64_t> RuntimeVersionNumbers(std::string_view version) {
 
 void CheckMinRuntimeVersion(const Model& model, const TfliteModel& tflite, Reporter& out) {
   std::string_view runtime =
-      model.options().target != nullptr ? model.options().target->release() : kNewestTfliteRuntime;
-  if (const auto* configured = out.options().Get<std::string>("runtime")) runtime = *configured;
+      model.options().tensorflow.empty() ? kNewestTfliteRuntime : std::string_view(model.options().tensorflow);
+  if (const auto* configured = out.Get(kTfliteRuntime)) runtime = *configured;
   const std::vector<int64_t> offered = RuntimeVersionNumbers(runtime);
   if (offered.empty()) {
     out.Add(InFile(tflite.path), "runtime", "the model was not compared with a runtime: the option `runtime` is '{}'",
@@ -194,13 +197,6 @@ void TfliteHasOperators(const TfliteModel& model, Reporter& out) {
           "the main subgraph has no operators, so the model computes nothing");
 }
 
-constexpr std::array<OptionSpec, 1> kAllowedTfliteOps = {{
-    {"allow", OptionSpec::Type::kPatterns, "The ops that the app has kernels for."},
-}};
-constexpr std::array<OptionSpec, 1> kTfliteRuntimeOptions = {{
-    {"runtime", OptionSpec::Type::kText, "The oldest TFLite runtime that must load the model, such as '2.14'."},
-}};
-
 constexpr Rule kTfliteRules[] = {
     {
         .id = "tflite/malformed",
@@ -239,7 +235,7 @@ constexpr Rule kTfliteRules[] = {
                    "passes tests in Python. An app with the stock runtime cannot run it.",
         .help = "rewrite the op with ones that convert, or ship the Flex delegate and list the op under `allow`",
         .check = Each<TfliteHasNoFlexOps>,
-        .options = kAllowedTfliteOps,
+        .options = {kAllowedTfliteOps},
     },
     {
         .id = "tflite/custom-op",
@@ -251,7 +247,7 @@ constexpr Rule kTfliteRules[] = {
                    "`TFLite_Detection_PostProcess`.",
         .help = "register a kernel in the app and list the op under `allow`, or convert without custom ops",
         .check = TfliteHasNoCustomOps,
-        .options = kAllowedTfliteOps,
+        .options = {kAllowedTfliteOps},
     },
     {
         .id = "tflite/runtime-version",
@@ -265,7 +261,7 @@ constexpr Rule kTfliteRules[] = {
                    "check the metadata, but refuses an operator or operator version that it does not know.",
         .help = "convert with the release of the runtime that the app ships, or update that runtime",
         .check = TfliteFitsRuntime,
-        .options = kTfliteRuntimeOptions,
+        .options = {kTfliteRuntime},
     },
     {
         .id = "tflite/no-operators",

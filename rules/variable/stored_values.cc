@@ -10,6 +10,7 @@
 #include "formats/tensorflow/graph/program.h"
 #include "formats/tensorflow/restore/missing_keys.h"
 #include "formats/tensorflow/restore/object_match.h"
+#include "formats/tensorflow/restore/restore_source.h"
 
 namespace modellint {
 namespace {

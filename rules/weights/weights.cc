@@ -3,122 +3,26 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <unordered_map>
-#include <unordered_set>
 #include <vector>
 
-#include "base/text.h"
 #include "engine/rule.h"
-#include "formats/tensorflow/checkpoint/checkpoint.h"
-#include "formats/tensorflow/graph/constant_scan.h"
-#include "formats/tensorflow/graph/input_pipeline.h"
-#include "formats/tensorflow/restore/object_match.h"
-#include "formats/tensorflow/restore/saver.h"
-#include "formats/tensorflow/restore/variables.h"
+#include "model/model.h"
 
 namespace modellint {
 namespace {
 
-// A stored tensor or constant that is not all finite.
+bool HasBadNan(const NonFiniteTensor& tensor) {
+  return tensor.scan.nans > 0 && (tensor.scan.values > 1 || tensor.trainable);
+}
+
+bool HasBadInfinity(const NonFiniteTensor& tensor) {
+  return tensor.scan.infinities > 0 && (tensor.scan.has_finite_nonzero || tensor.trainable);
+}
+
+// Asked for once, since what the first rule reports changes the answer.
 struct SuspectWeights {
-  Place place;
-  std::string subject;
-  std::string description;
-  Shape shape;
-  ValueScan scan;
-
-  bool trainable = false;
-
-  bool HasBadNan() const { return scan.nans > 0 && (scan.values > 1 || trainable); }
-  bool HasBadInfinity() const { return scan.infinities > 0 && (scan.has_finite_nonzero || trainable); }
-};
-
-using KeySet = std::unordered_set<std::string_view>;
-
-void AddTrainableKeysByName(const Program& program, KeySet& keys) {
-  std::unordered_set<const Node*> trainable;
-  for (const Variable& variable : Variable::AllIn(program)) {
-    if (variable.node != nullptr && variable.trainable()) trainable.insert(variable.node);
-  }
-  if (const Saver* saver = Saver::Of(program); saver != nullptr && saver->restoring) {
-    for (const RestoredTensor& tensor : TensorsRestoredBy(saver->restoring->nodes())) {
-      if (trainable.erase(tensor.variable) > 0) keys.insert(tensor.key);
-    }
-  }
-  for (const Variable& variable : Variable::AllIn(program)) {
-    if (trainable.contains(variable.node)) keys.insert(variable.default_key());
-  }
-}
-
-KeySet TrainableKeys(const Model& model, const Checkpoint& checkpoint) {
-  KeySet keys;
-  for (const Program& program : Program::AllIn(model)) {
-    AddTrainableKeysByName(program, keys);
-    if (!program.is_object_based() || checkpoint.object_graph() == nullptr) continue;
-    const tensorflow::SavedObjectGraph& saved = program.meta_graph()->object_graph_def();
-    const ObjectMatch match(saved, *checkpoint.object_graph());
-    for (const int id : match.variables()) {
-      const std::string* key = match.StoredKeyOf(id);
-      if (key != nullptr && saved.nodes(id).variable().trainable()) keys.insert(*key);
-    }
-  }
-  return keys;
-}
-
-// Where a key does not tell which variable it is, as `_all_variables/3/.ATTRIBUTES/VARIABLE_VALUE` does not.
-std::unordered_map<std::string_view, std::string_view> VariableNamesByKey(const Checkpoint& checkpoint) {
-  std::unordered_map<std::string_view, std::string_view> names;
-  if (checkpoint.object_graph() == nullptr) return names;
-  for (const auto& object : checkpoint.object_graph()->nodes()) {
-    for (const auto& attribute : object.attributes()) {
-      const std::string& name = attribute.full_name();
-      if (name != "Variable" && !Contains(attribute.checkpoint_key(), name)) names[attribute.checkpoint_key()] = name;
-    }
-  }
-  return names;
-}
-
-struct AllSuspectWeights {
-  explicit AllSuspectWeights(const Model& model) {
-    AddStored(model, Checkpoint::Of(model));
-    AddConstants(model);
-  }
-
-  void AddStored(const Model& model, const Checkpoint& checkpoint) {
-    if (!checkpoint.sound() || checkpoint.all_finite()) return;
-    const KeySet trainable = TrainableKeys(model, checkpoint);
-    const auto variable_names = VariableNamesByKey(checkpoint);
-    for (const StoredTensor& tensor : checkpoint.tensors()) {
-      const ValueScan scan = checkpoint.ScanOf(tensor);
-      if (scan.all_finite()) continue;
-      const auto name = variable_names.find(tensor.name);
-      const std::string variable = name != variable_names.end() ? fmt::format("variable '{}', ", name->second) : "";
-      all.push_back({InFile(checkpoint.FileOf(tensor)), std::string(tensor.name),
-                     fmt::format("tensor '{}' ({}{} {})", tensor.name, variable, TypeName(tensor.dtype),
-                                 tensor.shape().ToString()),
-                     tensor.shape(), scan, trainable.contains(tensor.name)});
-    }
-  }
-
-  void AddConstants(const Model& model) {
-    const Program* program = nullptr;
-    std::optional<InputPipeline> pipeline;
-    for (const auto& [node, tensor, scan] : model.Derived<ConstantScan>().not_finite()) {
-      if (!pipeline || program != &node->graph().program()) {
-        program = &node->graph().program();
-        pipeline.emplace(*program);
-      }
-      if (model.IsBroken(node->def()) || pipeline->IsOnlyUserOf(*node)) continue;
-      const Shape shape(tensor->tensor_shape());
-      const std::string where = node->graph().is_function() ? " of " + node->graph().Describe() : "";
-      all.push_back(
-          {node->place().Key("attr", "value"), node->QualifiedName(),
-           fmt::format("constant '{}'{} ({} {})", node->name(), where, TypeName(tensor->dtype()), shape.ToString()),
-           shape, scan});
-    }
-  }
-
-  std::vector<SuspectWeights> all;
+  explicit SuspectWeights(const Model& model) : all(model.NonFiniteTensors()) {}
+  std::vector<NonFiniteTensor> all;
 };
 
 // "[1, 2]"; nothing if the shape does not have that element.
@@ -132,7 +36,7 @@ std::optional<std::string> CoordinatesOf(int64_t position, const Shape& shape) {
   return Shape(coordinates).ToString();
 }
 
-void ReportWeights(const SuspectWeights& weights, int64_t count, int64_t first, std::string_view adjective,
+void ReportWeights(const NonFiniteTensor& weights, int64_t count, int64_t first, std::string_view adjective,
                    Reporter& out) {
   if (count == weights.scan.values) {
     out.Add(weights.place, weights.subject, "{} is {}{}", weights.description, adjective,
@@ -146,14 +50,14 @@ void ReportWeights(const SuspectWeights& weights, int64_t count, int64_t first, 
 }
 
 void WeightsHoldNoNan(const Model& model, Reporter& out) {
-  for (const SuspectWeights& weights : model.Derived<AllSuspectWeights>().all) {
-    if (weights.HasBadNan()) ReportWeights(weights, weights.scan.nans, weights.scan.first_nan, "NaN", out);
+  for (const NonFiniteTensor& weights : model.Derived<SuspectWeights>().all) {
+    if (HasBadNan(weights)) ReportWeights(weights, weights.scan.nans, weights.scan.first_nan, "NaN", out);
   }
 }
 
 void WeightsHoldNoInfinity(const Model& model, Reporter& out) {
-  for (const SuspectWeights& weights : model.Derived<AllSuspectWeights>().all) {
-    if (!weights.HasBadInfinity() || (weights.HasBadNan() && out.IsOn("weights/nan"))) continue;
+  for (const NonFiniteTensor& weights : model.Derived<SuspectWeights>().all) {
+    if (!HasBadInfinity(weights) || (HasBadNan(weights) && out.IsOn("weights/nan"))) continue;
     ReportWeights(weights, weights.scan.infinities, weights.scan.first_infinity, "infinite", out);
   }
 }
@@ -170,6 +74,7 @@ constexpr Rule kWeightsRules[] = {
             "`--no-weights` turns the scan off.",
         .help = "training probably diverged: go back to a checkpoint from before the first NaN",
         .check = WeightsHoldNoNan,
+        .scans_values = true,
     },
     {
         .id = "weights/inf",
@@ -182,6 +87,7 @@ constexpr Rule kWeightsRules[] = {
         .help = "look for an overflow in training or in a cast to a narrower type; waive the tensor if it is a mask or "
                 "bound",
         .check = WeightsHoldNoInfinity,
+        .scans_values = true,
     },
 };
 

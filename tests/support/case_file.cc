@@ -5,8 +5,9 @@
 #include <map>
 #include <utility>
 
-#include "base/file.h"
+#include "base/disk.h"
 #include "base/text.h"
+#include "base/write_file.h"
 
 namespace modellint {
 namespace {
@@ -85,7 +86,7 @@ bool CaseSection::is_expectation() const {
 }
 
 Result<CaseFile> ReadCaseFile(const std::string& path) {
-  const auto text = ReadFile(path, INT32_MAX);
+  const auto text = Disk().Read(path, INT32_MAX);
   if (!text) return Fail("{}: {}", path, text.error().message);
   const std::vector<std::string_view> lines = Split(*text, '\n');
   CaseFile file = {.path = path};
@@ -113,7 +114,7 @@ void ScheduleCaseRewrite(const std::string& path, LineSpan lines, std::string te
 
 Status ApplyCaseRewrites() {
   for (const auto& [path, rewrites] : PendingCaseRewrites()) {
-    const auto old_text = ReadFile(path, INT32_MAX);
+    const auto old_text = Disk().Read(path, INT32_MAX);
     if (!old_text) return Fail("{}: {}", path, old_text.error().message);
     std::vector<std::string_view> lines = Split(*old_text, '\n');
     if (lines.back().empty()) lines.pop_back();

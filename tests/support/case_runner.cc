@@ -11,7 +11,7 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
-#include "base/file.h"
+#include "base/disk.h"
 #include "base/text.h"
 #include "report/json.h"
 #include "report/wording.h"
@@ -130,7 +130,7 @@ class CaseRun {
       if (words[1] == std::to_string(result_.status)) return;
       Complain(expectation.lines, fmt::format("the exit status is {}\n{}{}", result_.status, result_.out, result_.err));
     } else if (name == "absent") {
-      if (Exists(folder_.sandbox().PathOf(words[1]))) Complain(expectation.lines, "the file exists");
+      if (Disk().Exists(folder_.sandbox().PathOf(words[1]))) Complain(expectation.lines, "the file exists");
     } else if (name == "output") {
       const auto text = folder_.sandbox().Read(words[1]);
       if (!text) return Complain(expectation.lines, text.error().message);

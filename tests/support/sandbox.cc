@@ -12,7 +12,7 @@
 
 #include <fmt/core.h>
 
-#include "base/file.h"
+#include "base/disk.h"
 #include "base/path.h"
 #include "report/wording.h"
 #include "tests/support/paths.h"
@@ -34,7 +34,7 @@ std::string ShellQuoted(std::string_view text) { return "'" + ReplaceEvery(text,
 
 Sandbox::Sandbox() : root_((std::filesystem::temp_directory_path() / "modellint-test-XXXXXX").string()) {
   if (mkdtemp(root_.data()) == nullptr) throw std::system_error(errno, std::generic_category(), root_);
-  root_ = RealPath(root_);
+  root_ = Disk().RealPath(root_);
   folder_ = root_ + "/work";
   std::filesystem::create_directory(folder_);
   std::filesystem::create_directory(root_ + "/.git");  // Ends the search for configs, though Git ignores it.
@@ -66,7 +66,7 @@ Status Sandbox::Write(std::string_view path, std::string_view bytes) const {
 }
 
 Result<std::string> Sandbox::Read(std::string_view path) const {
-  auto bytes = ReadFile(PathOf(path), INT32_MAX);
+  auto bytes = Disk().Read(PathOf(path), INT32_MAX);
   if (!bytes) return Fail("cannot read '{}': {}", path, bytes.error().message);
   return bytes;
 }

@@ -8,7 +8,6 @@
 #include <unordered_set>
 #include <utility>
 
-#include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "base/unicode.h"
@@ -116,6 +115,8 @@ bool IsLineForm(std::string_view text) {
 // Reads the form of Abseil's flagfiles: one argument a line, and `--flagfile=` to include another file.
 class FlagLineReader {
  public:
+  explicit FlagLineReader(const Tree& tree) : tree_(tree) {}
+
   ConverterCommand Read(const SharedSource& source) && {
     command_.folder = FolderOf(source->path());
     AddLines(source);
@@ -128,7 +129,7 @@ class FlagLineReader {
 
  private:
   void AddLines(const SharedSource& source) {
-    open_files_.push_back(RealPath(source->path()));
+    open_files_.push_back(tree_.RealPath(source->path()));
     for (const ShellWord& line : ShellWord::Verbatim(source, 0, source->text().size()).SplitAt('\n')) {
       if (IsIncludeLine(line.text())) {
         Include(ValueOfArgument(line).Trimmed());
@@ -141,7 +142,7 @@ class FlagLineReader {
 
   void Include(const ShellWord& name) {
     const std::string path = DisplayPath(JoinPath(FolderOf(name.file()), name.text()));
-    if (std::ranges::find(open_files_, RealPath(path)) != open_files_.end()) return;
+    if (std::ranges::find(open_files_, tree_.RealPath(path)) != open_files_.end()) return;
     Result<std::string> text = ReadIncluded(path);
     if (!text) {
       command_.faults.push_back({name.place(), name.text(),
@@ -157,25 +158,24 @@ class FlagLineReader {
   Result<std::string> ReadIncluded(const std::string& path) {
     if (open_files_.size() >= kMaxFlagfileDepth) return Fail("flagfiles nest more than {} deep", kMaxFlagfileDepth);
     if (included_bytes_ > kMaxScriptBytes) return Fail("the included files exceed {}", HumanBytes(kMaxScriptBytes));
-    Result<std::string> text = ReadFile(path, kMaxScriptBytes);
+    Result<std::string> text = tree_.Read(path, kMaxScriptBytes);
     if (text) included_bytes_ += text->size();
     return text;
   }
 
+  const Tree& tree_;
   ConverterCommand command_;
   std::vector<std::string> open_files_;
   uint64_t included_bytes_ = 0;
 };
 
 // A few are enough: this is a courtesy to shared files, and must stay cheap in a folder of thousands.
-std::vector<std::string> FlagfilesNear(const std::string& path) {
+std::vector<std::string> FlagfilesNear(const Tree& tree, const std::string& path) {
   constexpr size_t kMostPaths = 200;
   std::vector<std::string> folders = {FolderOf(path), DisplayPath(JoinPath(FolderOf(path), ".."))};
   std::vector<std::string> flagfiles;
   for (size_t i = 0; i < folders.size(); ++i) {
-    const Result<std::vector<FolderEntry>> entries = ListFolder(folders[i]);
-    if (!entries) continue;
-    for (const FolderEntry& entry : *entries) {
+    for (const FolderEntry& entry : tree.EntriesOf(folders[i])) {
       if (entry.type == EntryType::kFile && IsFlagfileName(entry.name))
         flagfiles.push_back(JoinPath(folders[i], entry.name));
       if (flagfiles.size() == kMostPaths) return flagfiles;
@@ -187,8 +187,8 @@ std::vector<std::string> FlagfilesNear(const std::string& path) {
   return flagfiles;
 }
 
-bool IncludesFlagfile(const std::string& includer, const std::string& path) {
-  const Result<std::string> text = ReadFile(includer, kMaxScriptBytes);
+bool IncludesFlagfile(const Tree& tree, const std::string& includer, const std::string& path) {
+  const Result<std::string> text = tree.Read(includer, kMaxScriptBytes);
   return text && std::ranges::any_of(Split(*text, '\n'), [&](std::string_view line) {
            return IsIncludeLine(line) &&
                   DisplayPath(JoinPath(FolderOf(includer), Trim(line.substr(line.find('=') + 1)))) == path;
@@ -204,36 +204,36 @@ std::optional<std::string> ConverterCommand::Resolve(const ShellWord& path) cons
   return ResolveFrom(path.file() == place.file ? folder : FolderOf(path.file()), path);
 }
 
-std::vector<ConverterCommand> FindConverterCommands(const std::string& path, std::string text) {
+std::vector<ConverterCommand> FindConverterCommands(const Tree& tree, const std::string& path, std::string text) {
   NormalizeText(text);
   const bool flagfile = IsFlagfileName(path);
   if (!flagfile && !MentionsConverter(text)) return {};
   const auto source = std::make_shared<const SourceText>(path, std::move(text));
   if (!flagfile || !IsLineForm(source->text())) return FindInShellText(source, flagfile);
-  ConverterCommand command = FlagLineReader().Read(source);
+  ConverterCommand command = FlagLineReader(tree).Read(source);
   if (!LooksLikeConverterArguments(command.arguments)) return {};
   return {std::move(command)};
 }
 
-Result<std::vector<ConverterCommand>> ReadConverterCommands(const std::string& path) {
-  Result<std::string> text = ReadFile(path, kMaxScriptBytes);
+Result<std::vector<ConverterCommand>> ReadConverterCommands(const Tree& tree, const std::string& path) {
+  Result<std::string> text = tree.Read(path, kMaxScriptBytes);
   if (!text) return text.error();
-  return FindConverterCommands(path, std::move(*text));
+  return FindConverterCommands(tree, path, std::move(*text));
 }
 
-bool IsIncludedFlagfile(const std::string& path) {
-  return IsFlagfileName(path) && std::ranges::any_of(FlagfilesNear(path), [&](const std::string& other) {
-           return other != path && IncludesFlagfile(other, path);
+bool IsIncludedFlagfile(const Tree& tree, const std::string& path) {
+  return IsFlagfileName(path) && std::ranges::any_of(FlagfilesNear(tree, path), [&](const std::string& other) {
+           return other != path && IncludesFlagfile(tree, other, path);
          });
 }
 
-bool HoldsConverterCommand(const std::string& path) {
-  const Result<File> file = File::Open(path);
+bool HoldsConverterCommand(const Tree& tree, const std::string& path) {
+  const Result<File> file = tree.Open(path);
   if (!file) return IsFlagfileName(path);
   // A larger script is most often an installer with an archive at its end. Its start tells whether to refuse it.
   Result<std::string> text = file->Read(0, kMaxScriptBytes);
   if (!text) return IsFlagfileName(path);
-  return !FindConverterCommands(path, std::move(*text)).empty();
+  return !FindConverterCommands(tree, path, std::move(*text)).empty();
 }
 
 }  // namespace modellint

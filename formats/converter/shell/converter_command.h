@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/result.h"
+#include "base/tree.h"
 #include "formats/converter/shell/shell_word.h"
 #include "model/place.h"
 
@@ -30,15 +31,15 @@ struct ConverterCommand {
 };
 
 // A file that ends in `.flags` is a flagfile, and any other a script.
-Result<std::vector<ConverterCommand>> ReadConverterCommands(const std::string& path);
+Result<std::vector<ConverterCommand>> ReadConverterCommands(const Tree& tree, const std::string& path);
 // The same for text that is at hand.
-std::vector<ConverterCommand> FindConverterCommands(const std::string& path, std::string text);
+std::vector<ConverterCommand> FindConverterCommands(const Tree& tree, const std::string& path, std::string text);
 
 // Whether a flagfile beside this one, or in the folder above or a folder below, includes it. It is then only a part.
-bool IsIncludedFlagfile(const std::string& path);
+bool IsIncludedFlagfile(const Tree& tree, const std::string& path);
 
 // False for a script that runs no converter and for the flags of another program. A flagfile that cannot be read is
 // taken to hold one, so that it is reported.
-bool HoldsConverterCommand(const std::string& path);
+bool HoldsConverterCommand(const Tree& tree, const std::string& path);
 
 }  // namespace modellint

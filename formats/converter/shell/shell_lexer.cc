@@ -179,7 +179,7 @@ class ShellLexer {
         Copy(token);
       }
     }
-    token.unclosed_quote = source_->PlaceAt(start);
+    token.unclosed_quote = InText(*source_, start);
   }
 
   // From the opening byte to past `closer`. Gives the closer's position.

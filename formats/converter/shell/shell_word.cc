@@ -7,22 +7,6 @@
 
 namespace modellint {
 
-SourceText::SourceText(std::string path, std::string text) : path_(std::move(path)), text_(std::move(text)) {
-  for (uint32_t i = 0; i < text_.size(); ++i) {
-    if (text_[i] == '\n') line_starts_.push_back(i + 1);
-    if ((static_cast<uint8_t>(text_[i]) & 0xC0U) == 0x80U) continuation_bytes_.push_back(i);
-  }
-}
-
-Place SourceText::PlaceAt(size_t offset) const {
-  const auto next_line = std::ranges::upper_bound(line_starts_, offset);
-  const size_t start = *(next_line - 1);
-  const auto uncounted =
-      std::ranges::lower_bound(continuation_bytes_, offset) - std::ranges::lower_bound(continuation_bytes_, start);
-  return InFile(path_, static_cast<int>(next_line - line_starts_.begin()),
-                static_cast<int>(offset - start) - static_cast<int>(uncounted) + 1);
-}
-
 ShellWord::ShellWord(std::shared_ptr<const SourceText> source, size_t start)
     : source_(std::move(source)), start_(start) {}
 

@@ -7,25 +7,10 @@
 #include <string_view>
 #include <vector>
 
+#include "base/source_text.h"
 #include "model/place.h"
 
 namespace modellint {
-
-// The normalized text of a script or flagfile, of less than 4 GiB.
-class SourceText {
- public:
-  SourceText(std::string path, std::string text);
-
-  const std::string& path() const { return path_; }
-  const std::string& text() const { return text_; }
-  Place PlaceAt(size_t offset) const;
-
- private:
-  std::string path_;
-  std::string text_;
-  std::vector<uint32_t> line_starts_{0};
-  std::vector<uint32_t> continuation_bytes_;  // Of UTF-8: they take no column.
-};
 
 // One argument as a program receives it, or a part of one. It knows where each of its bytes was written.
 class ShellWord {
@@ -46,7 +31,7 @@ class ShellWord {
   bool known() const { return text_.find(kUnknownPart) == std::string::npos; }
   // Only for a word that was made from a source.
   const std::string& file() const { return source_->path(); }
-  Place place() const { return source_->PlaceAt(start_); }
+  Place place() const { return InText(*source_, start_); }
 
   ShellWord Part(size_t position, size_t count = std::string::npos) const;
   ShellWord Trimmed() const;

@@ -10,8 +10,8 @@
 #include "formats/tensorflow/checkpoint/checkpoint_objects.h"
 #include "formats/tensorflow/checkpoint/slice_group.h"
 #include "formats/tensorflow/checkpoint/sorted_table.h"
-#include "formats/tensorflow/graph/constant_scan.h"
-#include "formats/tensorflow/graph/program.h"
+#include "formats/tensorflow/model_kind.h"
+#include "formats/tensorflow/saved_model/layout.h"
 #include "model/protobuf/protobuf_compat.h"
 
 namespace modellint {
@@ -53,40 +53,23 @@ void KeepEarlierPosition(const StoredTensor& tensor, const StoredSlice& slice, i
   if (first < 0 || position < first) first = position;
 }
 
-bool CanBeRestored(const Model& model) {
-  return model.kind() == ModelKind::kCheckpoint || !Program::AllIn(model).empty();
+// Empty for a model that has no checkpoint.
+std::string OwnPrefixOf(const Model& model) {
+  if (const SavedModelLayout* layout = SavedModelLayout::Of(model)) return layout->VariablesPrefix();
+  return model.kind() == ModelKind::kCheckpoint ? model.path() : "";
 }
-
-struct RestoreSources {
-  explicit RestoreSources(const Model& model) {
-    const Checkpoint& own = Checkpoint::Of(model);
-    for (const Restore& restore : model.options().restores) {
-      if (!CanBeRestored(model)) break;
-      sources.push_back({restore.checkpoint == own.prefix() ? own : Read(restore, model), &restore});
-    }
-    if (sources.empty()) sources.push_back({own, nullptr});
-  }
-
-  const Checkpoint& Read(const Restore& restore, const Model& model) {
-    const auto found = std::ranges::find(others, restore.checkpoint, &Checkpoint::prefix);
-    return found != others.end() ? *found : others.emplace_back(restore.checkpoint, model.options().read_weights);
-  }
-
-  std::deque<Checkpoint> others;
-  std::vector<RestoreSource> sources;
-};
 
 }  // namespace
 
-Checkpoint::Checkpoint(const std::string& prefix, bool read_data)
-    : stored_(prefix.empty() ? StoredCheckpoint() : ReadCheckpoint(prefix, read_data)) {
+Checkpoint::Checkpoint(const Tree& tree, const std::string& prefix, ReadDepth depth)
+    : stored_(prefix.empty() ? StoredCheckpoint() : ReadCheckpoint(tree, prefix, depth)) {
   if (!stored_.sound()) return;
   CheckSlices();
-  object_graph_ = ReadCheckpointObjects(stored_, arena_);
+  if (depth > ReadDepth::kPromises) object_graph_ = ReadCheckpointObjects(stored_, arena_);
   sound_ = stored_.sound();
 }
 
-Checkpoint::Checkpoint(const Model& model) : Checkpoint(model.source().checkpoint, model.options().read_weights) {}
+Checkpoint::Checkpoint(const Model& model) : Checkpoint(model.tree(), OwnPrefixOf(model), model.options().depth) {}
 
 void Checkpoint::CheckSlices() {
   for (const StoredTensor& tensor : stored_.tensors) {
@@ -129,13 +112,13 @@ bool Checkpoint::all_finite() const {
   return std::ranges::all_of(stored_.scans, [](const auto& entry) { return entry.second.all_finite(); });
 }
 
-void Checkpoint::ForEachMessage(const MessageVisitor& visit) const {
+void Checkpoint::ForEachMessage(const RowMessageVisitor& visit) const {
   if (!sound_) return;
   tensorflow::BundleHeaderProto header;
   tensorflow::BundleEntryProto entry;
   tensorflow::SavedTensorSlices record;
   for (const std::string& path : std::span(files()).first(is_v1() ? files().size() : 1)) {
-    const auto file = File::Open(path);
+    const auto file = stored_.tree->Open(path);
     if (!file) continue;
     // The table has passed once; a fault now only ends the visit.
     static_cast<void>(ReadTable(*file, [&](std::string_view key, std::string_view value) {
@@ -146,43 +129,6 @@ void Checkpoint::ForEachMessage(const MessageVisitor& visit) const {
       return true;
     }));
   }
-}
-
-bool RestoreSource::MayDiffer(std::string_view key) const {
-  return warm_start != nullptr && MatchesAny(warm_start->may_differ, key);
-}
-
-// Of several prefixes that fit, the longest wins.
-std::string RestoreSource::StoredKey(std::string_view key) const {
-  if (warm_start == nullptr) return std::string(key);
-  const std::pair<std::string, std::string>* best = nullptr;
-  for (const auto& rename : warm_start->rename) {
-    if (key.starts_with(rename.first) && (best == nullptr || rename.first.size() > best->first.size())) best = &rename;
-  }
-  return best == nullptr ? std::string(key) : best->second + std::string(key.substr(best->first.size()));
-}
-
-std::string RestoreSource::Describe() const {
-  return warm_start == nullptr ? "the checkpoint" : fmt::format("checkpoint '{}'", checkpoint.prefix());
-}
-
-const std::vector<RestoreSource>& RestoreSource::AllIn(const Model& model) {
-  return model.Derived<RestoreSources>().sources;
-}
-
-std::vector<const Checkpoint*> CheckpointsOf(const Model& model) {
-  std::vector<const Checkpoint*> checkpoints = {&Checkpoint::Of(model)};
-  for (const Checkpoint& other : model.Derived<RestoreSources>().others) checkpoints.push_back(&other);
-  return checkpoints;
-}
-
-std::vector<FileFault> CheckpointFileFaults(const Model& model) {
-  std::vector<FileFault> faults;
-  for (const Checkpoint* checkpoint : CheckpointsOf(model)) {
-    faults.insert(faults.end(), checkpoint->file_faults().begin(), checkpoint->file_faults().end());
-  }
-  if (const auto& fault = model.Derived<ConstantScan>().file_fault()) faults.push_back(*fault);
-  return faults;
 }
 
 }  // namespace modellint

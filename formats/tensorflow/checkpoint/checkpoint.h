@@ -22,8 +22,7 @@ inline constexpr std::string_view kVariableValue = "VARIABLE_VALUE";
 // A V1 or V2 checkpoint, read and checked.
 class Checkpoint {
  public:
-  // With `read_data`, every checksum is verified and every floating-point tensor scanned.
-  Checkpoint(const std::string& prefix, bool read_data);
+  Checkpoint(const Tree& tree, const std::string& prefix, ReadDepth depth);
   // For Model::Derived; call Of.
   explicit Checkpoint(const Model& model);
 
@@ -54,9 +53,9 @@ class Checkpoint {
   // Reads the tables of a sound checkpoint again and visits each value: for V2 the BundleHeaderProto, whose name is
   // empty, and each BundleEntryProto; for V1 each SavedTensorSlices. A slice's value goes by its tensor's name.
   // The message lasts for the call only, so report InFile(file).
-  using MessageVisitor =
+  using RowMessageVisitor =
       std::function<void(const std::string& file, std::string_view name, const google::protobuf::Message& message)>;
-  void ForEachMessage(const MessageVisitor& visit) const;
+  void ForEachMessage(const RowMessageVisitor& visit) const;
 
   std::span<const CheckpointFault> faults() const { return stored_.faults; }
   std::span<const FileFault> file_faults() const { return stored_.file_faults; }
@@ -69,26 +68,5 @@ class Checkpoint {
   const tensorflow::TrackableObjectGraph* object_graph_ = nullptr;
   bool sound_ = false;
 };
-
-// A checkpoint that a model's graph is to be restored from.
-struct RestoreSource {
-  const Checkpoint& checkpoint;
-  const Restore* warm_start;  // Null for the model's own.
-
-  // Whether the user exempts a key that the graph reads, and under which key the checkpoint is to hold it.
-  bool MayDiffer(std::string_view key) const;
-  std::string StoredKey(std::string_view key) const;
-  // For messages: "the checkpoint", or "checkpoint 'pretrained/model.ckpt'".
-  std::string Describe() const;
-
-  // Those that the model's options name, or else its own. Any may be missing or unsound.
-  static const std::vector<RestoreSource>& AllIn(const Model& model);
-};
-
-// The model's own checkpoint, then each other one that it is restored from.
-std::vector<const Checkpoint*> CheckpointsOf(const Model& model);
-
-// Of the model's checkpoints, and of reading the constants that were left in its file.
-std::vector<FileFault> CheckpointFileFaults(const Model& model);
 
 }  // namespace modellint

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "base/tree.h"
+
 namespace modellint {
 
 // Paths by shard number, and sets of them by their `-of-N`.
@@ -19,9 +21,9 @@ struct CheckpointFiles {
   std::vector<std::string> temporaries;  // Files and folders of interrupted saves.
 };
 
-CheckpointFiles FindCheckpointFiles(const std::string& prefix);
+CheckpointFiles FindCheckpointFiles(const Tree& tree, const std::string& prefix);
 
 // Whether TensorFlow finds a checkpoint at a path from a state file, whose last part may hold `?` and `*`.
-bool MatchesCheckpoint(const std::string& path);
+bool MatchesCheckpoint(const Tree& tree, const std::string& path);
 
 }  // namespace modellint

@@ -1,9 +1,7 @@
 #include "formats/tensorflow/checkpoint/checkpoint_names.h"
 
-#include "base/file.h"
-#include "base/path.h"
 #include "base/text.h"
-#include "formats/tensorflow/file_names.h"
+#include "formats/tensorflow/saved_model/layout.h"
 
 namespace modellint {
 namespace {
@@ -32,20 +30,20 @@ std::optional<ShardName> ParseV1ShardName(std::string_view name) {
   return ParseDataShardName(name) ? std::nullopt : ParseShardName(name, "-");
 }
 
-bool HasTableMagic(const std::string& path) {
+bool HasTableMagic(const Tree& tree, const std::string& path) {
   constexpr std::string_view kMagic = "\x57\xFB\x80\x8B\x24\x75\x47\xDB";
-  const Result<File> file = File::Open(path);
+  const Result<File> file = tree.Open(path);
   if (!file || file->size() < kMagic.size()) return false;
   const Result<std::string> end = file->Read(file->size() - kMagic.size(), kMagic.size());
   return end && *end == kMagic;
 }
 
-std::string CheckpointPrefixOf(const std::string& path) {
-  if (IsSavedModelFolder(path)) return JoinPath(path, "variables/variables");
+std::string CheckpointPrefixOf(const Tree& tree, const std::string& path) {
+  if (const auto layout = SavedModelLayout::In(tree, path)) return layout->VariablesPrefix();
   if (const auto shard = ParseDataShardName(path)) return std::string(shard->prefix);
   if (const auto shard = ParseV1ShardName(path)) return std::string(shard->prefix);
   if (const size_t pattern = path.rfind("-????\?-of-"); pattern != std::string::npos) return path.substr(0, pattern);
-  const bool is_member = (path.ends_with(".index") || path.ends_with(".meta")) && !Exists(path + ".index");
+  const bool is_member = (path.ends_with(".index") || path.ends_with(".meta")) && !tree.Exists(path + ".index");
   return is_member ? path.substr(0, path.rfind('.')) : path;
 }
 

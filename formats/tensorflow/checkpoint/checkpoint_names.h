@@ -4,8 +4,12 @@
 #include <string>
 #include <string_view>
 
+#include "base/tree.h"
+
 // How a checkpoint's files are named and recognised.
 namespace modellint {
+
+inline constexpr std::string_view kStateFileName = "checkpoint";
 
 struct ShardName {
   std::string_view prefix;
@@ -19,9 +23,9 @@ std::optional<ShardName> ParseDataShardName(std::string_view name);
 std::optional<ShardName> ParseV1ShardName(std::string_view name);
 
 // Whether the file ends as an index or a V1 checkpoint does.
-bool HasTableMagic(const std::string& path);
+bool HasTableMagic(const Tree& tree, const std::string& path);
 
 // The prefix that a user means by a prefix, by one of its files, or by a SavedModel's folder.
-std::string CheckpointPrefixOf(const std::string& path);
+std::string CheckpointPrefixOf(const Tree& tree, const std::string& path);
 
 }  // namespace modellint

@@ -46,7 +46,7 @@ class CheckpointObjectsReader {
       AddFault(kObjectGraphKey, "is past protobuf's limit of 2 GiB");
       return false;
     }
-    const auto file = File::Open(stored_.ShardOf(entry));
+    const auto file = stored_.tree->Open(stored_.ShardOf(entry));
     const Result<std::string> bytes =
         file ? file->Read(static_cast<uint64_t>(entry.offset), static_cast<uint64_t>(entry.size)) : file.error();
     if (!bytes) {

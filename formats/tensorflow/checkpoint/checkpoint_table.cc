@@ -10,7 +10,7 @@
 namespace modellint {
 
 bool VisitCheckpointTable(const std::string& path, StoredCheckpoint& stored, const RowVisitor& visit) {
-  const auto file = File::Open(path);
+  const auto file = stored.tree->Open(path);
   const auto earlier_faults = static_cast<ptrdiff_t>(stored.faults.size());
   const TableStatus status = file ? ReadTable(*file, visit) : TableError{file.error().message, true};
   if (status) return true;

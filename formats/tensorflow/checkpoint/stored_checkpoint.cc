@@ -34,8 +34,8 @@ void ClaimShardSet(const ShardSets& sets, int count, std::string_view infix, con
 
 void ReportLeftovers(const CheckpointFiles& found, const ShardSets& sets, int count, StoredCheckpoint& stored) {
   for (const std::string& path : found.temporaries) {
-    stored.AddFault(CheckpointFaultKind::kLeftoverData, IsFile(path) ? path : stored.files.front(), NameOf(path),
-                    fmt::format("'{}' was left behind by an interrupted save", NameOf(path)));
+    stored.AddFault(CheckpointFaultKind::kLeftoverData, stored.tree->IsFile(path) ? path : stored.files.front(),
+                    NameOf(path), fmt::format("'{}' was left behind by an interrupted save", NameOf(path)));
   }
   for (const auto& [other_count, shards] : sets) {
     if (other_count == count) continue;
@@ -47,13 +47,13 @@ void ReportLeftovers(const CheckpointFiles& found, const ShardSets& sets, int co
   }
 }
 
-void ReadV2Files(const CheckpointFiles& found, bool read_data, StoredCheckpoint& stored) {
+void ReadV2Files(const CheckpointFiles& found, ReadDepth depth, StoredCheckpoint& stored) {
   stored.format = StoredCheckpoint::Format::kV2;
   stored.files.push_back(found.index);
   const int shard_count = ReadV2Index(found.index, stored);
   if (!stored.sound()) return;
   ClaimShardSet(found.data_shards, shard_count, ".data-", found.index, stored);
-  if (stored.sound()) VerifyV2Shards(read_data, stored);
+  if (stored.sound() && depth > ReadDepth::kPromises) VerifyV2Shards(depth >= ReadDepth::kChecksums, stored);
   if (stored.sound()) ReportLeftovers(found, found.data_shards, shard_count, stored);
 }
 
@@ -64,7 +64,7 @@ int V1ShardCount(const ShardSets& sets) {
   return (complete != sets.end() ? complete : sets.begin())->first;
 }
 
-void ReadV1Files(const CheckpointFiles& found, bool read_data, StoredCheckpoint& stored) {
+void ReadV1Files(const CheckpointFiles& found, ReadDepth depth, StoredCheckpoint& stored) {
   stored.format = StoredCheckpoint::Format::kV1;
   int shard_count = 1;
   if (found.v1_file.empty()) {
@@ -73,7 +73,7 @@ void ReadV1Files(const CheckpointFiles& found, bool read_data, StoredCheckpoint&
   } else {
     stored.files.push_back(found.v1_file);
   }
-  if (stored.sound()) ReadV1Tables(read_data, stored);
+  if (stored.sound()) ReadV1Tables(depth >= ReadDepth::kChecksums, stored);
   if (stored.sound()) ReportLeftovers(found, found.v1_shards, shard_count, stored);
 }
 
@@ -107,14 +107,15 @@ void StoredCheckpoint::AddFault(CheckpointFault::Kind kind, const std::string& f
   faults.push_back({kind, {InFile(file), std::string(subject), std::move(message)}});
 }
 
-StoredCheckpoint ReadCheckpoint(const std::string& prefix, bool read_data) {
+StoredCheckpoint ReadCheckpoint(const Tree& tree, const std::string& prefix, ReadDepth depth) {
   StoredCheckpoint stored;
+  stored.tree = &tree;
   stored.prefix = prefix;
-  const CheckpointFiles found = FindCheckpointFiles(prefix);
+  const CheckpointFiles found = FindCheckpointFiles(tree, prefix);
   if (!found.index.empty()) {
-    ReadV2Files(found, read_data, stored);
+    ReadV2Files(found, depth, stored);
   } else if (!found.v1_file.empty() || !found.v1_shards.empty()) {
-    ReadV1Files(found, read_data, stored);
+    ReadV1Files(found, depth, stored);
   } else if (!found.data_shards.empty()) {
     ReportMissingIndex(found, stored);
   }

@@ -11,9 +11,11 @@
 #include <unordered_map>
 #include <vector>
 
+#include "base/tree.h"
 #include "formats/tensorflow/checkpoint/extent.h"
 #include "model/dtype.h"
 #include "model/file_fault.h"
+#include "model/model_options.h"
 #include "model/place.h"
 #include "model/shape.h"
 #include "model/value_scan.h"
@@ -73,6 +75,7 @@ struct CheckpointFault {
 struct StoredCheckpoint {
   enum class Format { kNone, kV1, kV2 };
 
+  const Tree* tree = nullptr;
   Format format = Format::kNone;
   std::string prefix;
   std::vector<std::string> files;  // Those that exist. V2: the index, then the shards in order.
@@ -104,8 +107,9 @@ struct StoredCheckpoint {
   std::string_view Keep(std::string_view text) { return {Keep<char>(text).data(), text.size()}; }
 };
 
-// Reads the checkpoint with this prefix. With `read_data`, checks every checksum and takes every scan as well.
+// Reads the checkpoint with this prefix. From ReadDepth::kChecksums on, checks every checksum and scans the values in
+// the same pass; at kPromises, opens no V2 shard.
 // The format is kNone, without a fault, if no file belongs to the prefix.
-StoredCheckpoint ReadCheckpoint(const std::string& prefix, bool read_data);
+StoredCheckpoint ReadCheckpoint(const Tree& tree, const std::string& prefix, ReadDepth depth);
 
 }  // namespace modellint

@@ -14,6 +14,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "formats/tensorflow/checkpoint/checkpoint_table.h"
+#include "formats/tensorflow/value_list.h"
 #include "model/protobuf/protobuf_compat.h"
 #include "proto/checkpoint.pb.h"
 

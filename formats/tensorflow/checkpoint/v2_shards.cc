@@ -76,7 +76,7 @@ EntryReading ReadEntryBytes(const StoredTensor& entry, uint64_t skip, bool big_e
 
 // Each task opens its shard, so that a checkpoint can have more shards than a process can have open files.
 void RunVerifyTask(const StoredCheckpoint& stored, VerifyTask& task) {
-  const auto file = File::Open(stored.ShardOf(*task.entries.front()));
+  const auto file = stored.tree->Open(stored.ShardOf(*task.entries.front()));
   if (!file) {
     task.error = file.error();
     return;
@@ -156,7 +156,7 @@ class BundleVerifier {
   }
 
   void Plan(Shard& shard) {
-    const auto file = File::Open(shard.path);
+    const auto file = stored_.tree->Open(shard.path);
     if (!file) return stored_.file_faults.push_back(Unreadable(shard.path, file.error()));
     shard.size = file->size();
     uint64_t claimed = 0;
@@ -194,7 +194,7 @@ class BundleVerifier {
 
   // What happened to the file as a whole says more than what it does to the tensors.
   bool ExplainedByFile(const Shard& shard) {
-    const auto file = File::Open(shard.path);
+    const auto file = stored_.tree->Open(shard.path);
     auto damage = file ? ExplainDamage(*file) : std::nullopt;
     if (damage) stored_.file_faults.push_back(std::move(*damage));
     return damage.has_value();
@@ -227,7 +227,7 @@ class BundleVerifier {
 
   void CheckTail(const Shard& shard) {
     if (shard.used == shard.size) return;
-    const auto file = File::Open(shard.path);
+    const auto file = stored_.tree->Open(shard.path);
     if (!file) return stored_.file_faults.push_back(Unreadable(shard.path, file.error()));
     FileWindow window(*file, shard.size);
     for (uint64_t offset = shard.used; offset < shard.size; offset += FileWindow::kBytes) {

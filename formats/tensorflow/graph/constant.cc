@@ -48,7 +48,7 @@ std::optional<std::vector<int64_t>> IntegersOf(const tensorflow::TensorProto& te
 std::optional<std::vector<std::string_view>> StringsOf(const Document& document, const tensorflow::TensorProto& tensor,
                                                        int64_t most) {
   const std::optional<size_t> count = ElementsUpTo(tensor, most);
-  const TensorContent content = document.ContentOf(tensor);
+  const TensorContent content = ContentOf(document, tensor);
   if (tensor.dtype() != tensorflow::DT_STRING || !count || content.file != nullptr) return std::nullopt;
   if (content.size == 0) return Padded<std::string_view>(tensor.string_val(), *count);
 

@@ -10,6 +10,11 @@
 
 namespace modellint {
 
+// Use this, never `tensor.tensor_content()`, which is empty for a large tensor of numbers.
+inline TensorContent ContentOf(const Document& document, const tensorflow::TensorProto& tensor) {
+  return document.ContentOf(tensor, tensor.tensor_content());
+}
+
 // The tensor of a Const node; null for any other node, or for null.
 const tensorflow::TensorProto* ConstantOf(const Node* node);
 

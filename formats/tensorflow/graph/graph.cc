@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "formats/tensorflow/graph/op_registry.h"
 #include "formats/tensorflow/graph/program.h"
+#include "formats/tensorflow/graph/releases.h"
 
 namespace modellint {
 namespace {
@@ -169,7 +170,7 @@ std::vector<const Graph*> Graph::AllIn(const Model& model) {
 }
 
 Graph::Operation Graph::OperationNamed(std::string_view op) const {
-  const tensorflow::OpDef* registered = program_.model().ops().Find(op);
+  const tensorflow::OpDef* registered = TargetOps(program_.model()).Find(op);
   const Graph* function = op.empty() ? nullptr : program_.FindFunction(op);
   if (function == nullptr) return {.op_def = registered};
   return {.op_def = registered == nullptr ? &function->function()->signature() : nullptr, .callee = function};

@@ -37,11 +37,17 @@ constexpr std::array<AddonOps, 8> kAddonOps = {{
 
 }  // namespace
 
-bool IsAheadOfKnownReleases(const Program& program) {
-  return program.model().options().target == nullptr && program.producer() > OpRegistry::Newest().graph_version();
+const OpRegistry& TargetOps(const Model& model) {
+  const std::string& release = model.options().tensorflow;
+  const OpRegistry* chosen = release.empty() ? nullptr : OpRegistry::ForRelease(release);
+  return chosen != nullptr ? *chosen : OpRegistry::Newest();
 }
 
-std::string TargetName(const Model& model) { return fmt::format("TensorFlow {}", model.ops().release()); }
+bool IsAheadOfKnownReleases(const Program& program) {
+  return program.model().options().tensorflow.empty() && program.producer() > OpRegistry::Newest().graph_version();
+}
+
+std::string TargetName(const Model& model) { return fmt::format("TensorFlow {}", TargetOps(model).release()); }
 
 std::string_view AddonWith(std::string_view op) {
   for (const AddonOps& addon : kAddonOps) {

@@ -3,10 +3,14 @@
 #include <string>
 #include <string_view>
 
+#include "formats/tensorflow/graph/op_registry.h"
 #include "formats/tensorflow/graph/program.h"
 
-// What is known of ops beyond the registry of the target release.
+// Which release a model is held to, and what is known of ops beyond its registry.
 namespace modellint {
+
+// The ops of the target release, or else of the newest.
+const OpRegistry& TargetOps(const Model& model);
 
 // Whether a release newer than any we know wrote the program, and the user has not chosen one to hold it to. Ops,
 // attrs and types that we do not know may then be sound.

@@ -8,6 +8,7 @@
 
 #include "formats/tensorflow/graph/attr_check.h"
 #include "formats/tensorflow/graph/canonical_bytes.h"
+#include "formats/tensorflow/graph/constant.h"
 #include "formats/tensorflow/graph/graph.h"
 #include "formats/tensorflow/graph/program.h"
 #include "model/protobuf/document.h"
@@ -30,8 +31,8 @@ bool HaveSameContent(const TensorContent& a, const TensorContent& b) {
 }
 
 bool AreSameAttrValue(const Document& document, const tensorflow::AttrValue& a, const tensorflow::AttrValue& b) {
-  const TensorContent left = document.ContentOf(a.tensor());
-  const TensorContent right = document.ContentOf(b.tensor());
+  const TensorContent left = ContentOf(document, a.tensor());
+  const TensorContent right = ContentOf(document, b.tensor());
   if (left.file == nullptr || right.file == nullptr) return CanonicalBytes(a) == CanonicalBytes(b);
   return a.tensor().dtype() == b.tensor().dtype() &&
          Shape(a.tensor().tensor_shape()) == Shape(b.tensor().tensor_shape()) && HaveSameContent(left, right);

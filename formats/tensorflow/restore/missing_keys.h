@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "formats/tensorflow/checkpoint/checkpoint.h"
+#include "formats/tensorflow/restore/restore_source.h"
 
 namespace modellint {
 

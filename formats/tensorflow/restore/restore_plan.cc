@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "formats/tensorflow/restore/restore_source.h"
 #include "formats/tensorflow/restore/saver.h"
 #include "formats/tensorflow/restore/variables.h"
 

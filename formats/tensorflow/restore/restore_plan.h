@@ -5,6 +5,7 @@
 
 #include "formats/tensorflow/checkpoint/checkpoint.h"
 #include "formats/tensorflow/graph/program.h"
+#include "formats/tensorflow/restore/restore_source.h"
 
 namespace modellint {
 

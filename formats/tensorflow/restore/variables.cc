@@ -8,10 +8,7 @@
 namespace modellint {
 namespace {
 
-constexpr std::array<std::string_view, 7> kVariableCollections = {
-    "variables",        "trainable_variables", "local_variables", "model_variables", "moving_average_variables",
-    "metric_variables", "global_step"};
-// The first two: a saver and an optimizer take each of their members for another variable.
+// The first two of kVariableCollections: a saver and an optimizer take each of their members for another variable.
 constexpr size_t kCollectionsWithoutRepeats = 2;
 
 struct ProgramVariables {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <deque>
 #include <span>
 #include <string_view>
@@ -10,6 +11,11 @@
 #include "proto/variable.pb.h"
 
 namespace modellint {
+
+// Those whose values are VariableDefs.
+inline constexpr std::array<std::string_view, 7> kVariableCollections = {
+    "variables",        "trainable_variables", "local_variables", "model_variables", "moving_average_variables",
+    "metric_variables", "global_step"};
 
 // The node that a VariableDef or SaverDef means by `node` or `node:1`; null if the graph lacks it or that output.
 const Node* GraphElementNamed(const Graph& graph, std::string_view name);

@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "formats/tensorflow/graph/per_program.h"
 #include "formats/tensorflow/graph/program.h"
+#include "formats/tensorflow/saved_model/layout.h"
 #include "model/file_fault.h"
 #include "model/protobuf/map_entries.h"
 
@@ -21,7 +22,7 @@ namespace {
 struct DeclaredAssets {
   explicit DeclaredAssets(const Program& program) {
     if (!program.in_saved_model()) return;
-    if (program.model().kind() == ModelKind::kSavedModel) folder = JoinPath(program.model().path(), "assets");
+    if (const auto* layout = SavedModelLayout::Of(program.model())) folder = layout->PathOf(SavedModelLayout::kAssets);
     for (const auto& def : program.meta_graph()->asset_file_def()) Add(def);
     const auto* collection = Lookup(program.meta_graph()->collection_def(), "saved_model_assets");
     if (!all.empty() || collection == nullptr) return;
@@ -42,9 +43,9 @@ struct DeclaredAssets {
 
 // An asset may be of any format, even an archive or a web page, so only a pointer is foreign to it.
 std::optional<FileFault> FaultOfAssetFile(const Asset& asset, const Model& model) {
-  const EntryType type = TypeOf(asset.path);
+  const EntryType type = model.tree().TypeOf(asset.path);
   if (type == EntryType::kMissing || type == EntryType::kFolder) return std::nullopt;
-  const Result<File> file = File::Open(asset.path);
+  const Result<File> file = model.tree().Open(asset.path);
   if (!file) {
     FileFault unreadable = Unreadable(asset.path, file.error());
     if (type != EntryType::kFile) unreadable.fault.place = InFile(model.source().file);

@@ -1,24 +1,25 @@
-#include "rules/custom/walk.h"
+#include "formats/tensorflow/message_walk.h"
 
 #include <algorithm>
-#include <array>
+#include <map>
+#include <mutex>
 #include <string>
 #include <unordered_set>
 #include <utility>
 
 #include <google/protobuf/any.pb.h>
 
-#include "base/file.h"
-#include "base/path.h"
 #include "formats/tensorflow/checkpoint/checkpoint.h"
 #include "formats/tensorflow/graph/signatures.h"
+#include "formats/tensorflow/restore/variables.h"
+#include "formats/tensorflow/saved_model/fingerprint.h"
+#include "formats/tensorflow/saved_model/layout.h"
 #include "model/protobuf/map_entries.h"
 #include "model/protobuf/message_types.h"
 #include "model/protobuf/protobuf_compat.h"
 #include "proto/checkpoint.pb.h"
 #include "proto/collections.pb.h"
 #include "proto/meta_graph.pb.h"
-#include "rules/custom/value.h"
 
 namespace modellint {
 namespace {
@@ -27,14 +28,9 @@ using google::protobuf::Descriptor;
 using google::protobuf::FieldDescriptor;
 using google::protobuf::Message;
 
-constexpr uint64_t kMostFingerprintBytes = 65536;
-
 // The message that a collection's bytes are, or null.
 const Descriptor* TypeInCollection(std::string_view name) {
-  constexpr auto kOfVariables =
-      std::to_array<std::string_view>({"variables", "trainable_variables", "local_variables", "model_variables",
-                                       "moving_average_variables", "metric_variables", "global_step"});
-  if (std::ranges::find(kOfVariables, name) != kOfVariables.end()) return tensorflow::VariableDef::descriptor();
+  if (std::ranges::count(kVariableCollections, name) > 0) return tensorflow::VariableDef::descriptor();
   if (name == "savers") return tensorflow::SaverDef::descriptor();
   if (name == "cond_context") return tensorflow::CondContextDef::descriptor();
   if (name == "while_context") return tensorflow::WhileContextDef::descriptor();
@@ -74,27 +70,64 @@ class UnpackedMessages {
   mutable std::unordered_map<const std::string*, const Message*> messages_;
 };
 
-}  // namespace
+// How to go on from each type that is, or can hold, the wanted one.
+struct MessageRoutes {
+  struct Route {
+    std::vector<const FieldDescriptor*> fields{};  // Only those that can lead to it.
+    const FieldDescriptor* name = nullptr;
+    bool is_entry = false;
+  };
+
+  explicit MessageRoutes(const Descriptor& type) : wanted(type) {
+    // An Any can hold anything. So can a meta graph, through its Any fields, which covers its collections too.
+    MessageTypeSet types;
+    AddTypesLeadingTo(type, types);
+    AddTypesLeadingTo(*google::protobuf::Any::descriptor(), types);
+    for (const Descriptor* holder : types) {
+      routes[holder].name = NameFieldOf(*holder);
+      for (int i = 0; i < holder->field_count(); ++i) {
+        const FieldDescriptor* field = holder->field(i);
+        if (!types.contains(field->message_type())) continue;
+        routes[holder].fields.push_back(field);
+        if (IsEntryList(*field)) routes[field->message_type()].is_entry = true;
+      }
+    }
+  }
+
+  // Worked out once for all models.
+  static const MessageRoutes& To(const Descriptor& type) {
+    static std::mutex mutex;
+    static std::map<const Descriptor*, MessageRoutes> known;
+    const std::scoped_lock lock(mutex);
+    return known.try_emplace(&type, type).first->second;
+  }
+
+  bool LeadsOn(const Descriptor* type) const { return routes.contains(type); }
+
+  const Descriptor& wanted;
+  std::unordered_map<const Descriptor*, Route> routes;
+};
 
 // Its recursion is as deep as the messages, which the parser limits.
-class MessageWalk::Walker {
+class MessageWalker {
  public:
+  using Route = MessageRoutes::Route;
+
   // `file` is null for the model's document.
-  Walker(const MessageWalk& walk, const Model& model, const std::string* file,
-         const std::function<void(const Visited&)>& visit)
-      : walk_(walk), model_(model), file_(file), visit_(visit) {}
+  MessageWalker(const MessageRoutes& routes, const Model& model, const std::string* file, const MessageVisitor& visit)
+      : routes_(routes), model_(model), file_(file), visit_(visit) {}
 
   // With `is_named`, `name` is the message's key and wins over a name of its own.
   void Enter(const Message& message, std::string_view name, bool is_named) {
     const Descriptor* type = message.GetDescriptor();
-    const auto found = walk_.routes_.find(type);
-    if (found == walk_.routes_.end()) return;
+    const auto found = routes_.routes.find(type);
+    if (found == routes_.routes.end()) return;
     const Route& route = found->second;
     std::string scratch;
     const std::string_view own = is_named ? "" : OwnName(message, route, scratch);
     if (!own.empty()) name = own;
 
-    if (type == &walk_.type_) visit_({message, name, [&] { return PlaceOf(message); }});
+    if (type == &routes_.wanted) visit_({message, name, [&] { return PlaceOf(message); }});
     for (const FieldDescriptor* field : route.fields) EnterField(message, *field, name, route.is_entry);
     if (type == tensorflow::MetaGraphDef::descriptor()) {
       EnterCollections(static_cast<const tensorflow::MetaGraphDef&>(message));
@@ -109,7 +142,7 @@ class MessageWalk::Walker {
   static std::string_view OwnName(const Message& message, const Route& route, std::string& scratch) {
     if (route.name != nullptr) return message.GetReflection()->GetStringReference(message, route.name, &scratch);
     if (route.is_entry) {
-      scratch = EntryKey(message).Text();
+      scratch = KeyTextOf(message);
     } else if (message.GetDescriptor() == tensorflow::FunctionDef::descriptor()) {
       return static_cast<const tensorflow::FunctionDef&>(message).signature().name();
     } else if (message.GetDescriptor() == tensorflow::MetaGraphDef::descriptor()) {
@@ -136,7 +169,7 @@ class MessageWalk::Walker {
     std::unordered_set<std::string_view> seen;  // One variable is listed in several collections.
     for (const auto& entry : meta_graph.collection_def()) {
       const Descriptor* type = TypeInCollection(entry.key());
-      if (!walk_.LeadsOn(type)) continue;
+      if (!routes_.LeadsOn(type)) continue;
       const auto& list = entry.value().bytes_list();
       for (int i = 0; i < list.value_size(); ++i) {
         if (seen.insert(list.value(i)).second)
@@ -146,7 +179,7 @@ class MessageWalk::Walker {
   }
 
   void EnterPacked(const Descriptor* type, const std::string& bytes, Place holder, std::string_view name) {
-    if (!walk_.LeadsOn(type) || file_ != nullptr || packed_depth_ == kMaxPackedDepth) return;
+    if (!routes_.LeadsOn(type) || file_ != nullptr || packed_depth_ == kMaxPackedDepth) return;
     const Message* message = model_.Derived<UnpackedMessages>().Get(*type, bytes, std::move(holder));
     if (message == nullptr) return;
     ++packed_depth_;
@@ -161,54 +194,36 @@ class MessageWalk::Walker {
     return place;
   }
 
-  const MessageWalk& walk_;
+  const MessageRoutes& routes_;
   const Model& model_;
   const std::string* file_;
-  const std::function<void(const Visited&)>& visit_;
+  const MessageVisitor& visit_;
   std::vector<std::pair<const FieldDescriptor*, int>> trail_;
   int packed_depth_ = 0;
 };
 
-MessageWalk::MessageWalk(const Descriptor& type) : type_(type) {
-  // An Any can hold anything. So can a meta graph, through its Any fields, which covers its collections too.
-  routes_.try_emplace(&type);
-  routes_.try_emplace(google::protobuf::Any::descriptor());
-  for (bool grew = true; grew;) {
-    grew = false;
-    for (const Descriptor* holder : AllMessageTypes()) {
-      for (int i = 0; i < holder->field_count(); ++i) {
-        if (LeadsOn(holder->field(i)->message_type())) grew |= routes_.try_emplace(holder).second;
-      }
-    }
-  }
-  for (auto& [holder, route] : routes_) {
-    route.name = NameFieldOf(*holder);
-    for (int i = 0; i < holder->field_count(); ++i) {
-      const FieldDescriptor* field = holder->field(i);
-      if (!LeadsOn(field->message_type())) continue;
-      route.fields.push_back(field);
-      if (IsEntryList(*field)) routes_.at(field->message_type()).is_entry = true;
-    }
-  }
-}
+}  // namespace
 
-void MessageWalk::Run(const Model& model, const std::function<void(const Visited&)>& visit) const {
-  if (model.document() != nullptr) Walker(*this, model, nullptr, visit).Enter(model.document()->root(), "", false);
+void WalkMessages(const Model& model, const Descriptor& wanted, const MessageVisitor& visit) {
+  const MessageRoutes& routes = MessageRoutes::To(wanted);
+  if (model.document() != nullptr)
+    MessageWalker(routes, model, nullptr, visit).Enter(model.document()->root(), "", false);
   const auto enter = [&](const std::string& file, std::string_view name, const Message& message) {
-    Walker(*this, model, &file, visit).Enter(message, name, /*is_named=*/true);
+    MessageWalker(routes, model, &file, visit).Enter(message, name, /*is_named=*/true);
   };
-  if (LeadsOn(tensorflow::BundleEntryProto::descriptor()) || LeadsOn(tensorflow::BundleHeaderProto::descriptor()) ||
-      LeadsOn(tensorflow::SavedTensorSlices::descriptor())) {
+  if (routes.LeadsOn(tensorflow::BundleEntryProto::descriptor()) ||
+      routes.LeadsOn(tensorflow::BundleHeaderProto::descriptor()) ||
+      routes.LeadsOn(tensorflow::SavedTensorSlices::descriptor())) {
     if (const Checkpoint& checkpoint = Checkpoint::Of(model); checkpoint.sound()) checkpoint.ForEachMessage(enter);
   }
-  if (LeadsOn(tensorflow::TrackableObjectGraph::descriptor())) {
+  if (routes.LeadsOn(tensorflow::TrackableObjectGraph::descriptor())) {
     const Checkpoint& checkpoint = Checkpoint::Of(model);
     if (const auto* graph = checkpoint.object_graph()) enter(checkpoint.files().front(), "", *graph);
   }
-  if (model.kind() == ModelKind::kSavedModel && LeadsOn(tensorflow::FingerprintDef::descriptor())) {
-    const std::string file = JoinPath(model.path(), "fingerprint.pb");
-    const Result<std::string> bytes = ReadFile(file, kMostFingerprintBytes);
-    if (tensorflow::FingerprintDef def; bytes && ParseBinary(*bytes, def)) enter(file, "", def);
+  const SavedModelLayout* layout = SavedModelLayout::Of(model);
+  if (layout != nullptr && routes.LeadsOn(tensorflow::FingerprintDef::descriptor())) {
+    const std::string file = layout->PathOf(SavedModelLayout::kFingerprint);
+    if (const auto fingerprint = ReadFingerprint(model.tree(), file)) enter(file, "", *fingerprint);
   }
 }
 

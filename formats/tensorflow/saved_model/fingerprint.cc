@@ -1,4 +1,4 @@
-#include "formats/tensorflow/saved_model/saved_model_hash.h"
+#include "formats/tensorflow/saved_model/fingerprint.h"
 
 #include <cstdint>
 #include <optional>
@@ -7,11 +7,23 @@
 #include "base/farmhash.h"
 #include "base/file.h"
 #include "formats/tensorflow/graph/canonical_bytes.h"
+#include "model/file_fault.h"
+#include "model/protobuf/protobuf_compat.h"
 
 namespace modellint {
 
-std::optional<uint64_t> HashOfFile(const std::string& path) {
-  const Result<std::string> bytes = ReadFile(path, kMaxHashedBytes);
+Result<tensorflow::FingerprintDef> ReadFingerprint(const Tree& tree, const std::string& path) {
+  constexpr uint64_t kMostBytes = 65536;
+  const Result<std::string> bytes = tree.Read(path, kMostBytes);
+  if (!bytes) return Fail("cannot be read: {}", bytes.error().message);
+  if (IsLfsPointer(*bytes)) return Fail("is a Git LFS pointer: its content was never downloaded");
+  tensorflow::FingerprintDef fingerprint;
+  if (!ParseBinary(*bytes, fingerprint)) return Fail("is damaged: it does not parse");
+  return fingerprint;
+}
+
+std::optional<uint64_t> HashOfFile(const Tree& tree, const std::string& path) {
+  const Result<std::string> bytes = tree.Read(path, kMaxHashedBytes);
   return bytes ? std::optional(FarmFingerprint64(*bytes)) : std::nullopt;
 }
 

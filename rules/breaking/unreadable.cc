@@ -1,11 +1,11 @@
 #include "engine/rule.h"
-#include "model/comparison.h"
+#include "model/model.h"
 
 namespace modellint {
 namespace {
 
 void NewModelIsReadable(const Model& model, Reporter& out) {
-  if (const auto found = WhyNotComparable(model)) {
+  if (const auto found = model.WhyNotComparable()) {
     out.Add(found->fault.place, found->fault.subject, "the new model cannot be compared: {}", found->fault.message);
   }
 }

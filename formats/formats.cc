@@ -1,0 +1,19 @@
+#include "formats/formats.h"
+
+#include "formats/converter/converter.h"
+#include "formats/tensorflow/tensorflow.h"
+#include "formats/tflite/tflite.h"
+
+namespace modellint {
+
+FormatList Formats() {
+  // TensorFlow is last, since it takes any file that a person names.
+  static constexpr const Format* kFormats[] = {
+      &kTfliteFormat,
+      &kConverterFormat,
+      &kTensorFlowFormat,
+  };
+  return kFormats;
+}
+
+}  // namespace modellint

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/tensorflow/checkpoint/checkpoint.h"
+
+namespace modellint {
+
+// A checkpoint that a model's graph is to be restored from.
+struct RestoreSource {
+  const Checkpoint& checkpoint;
+  const Restore* warm_start;  // Null for the model's own.
+
+  // Whether the user exempts a key that the graph reads, and under which key the checkpoint is to hold it.
+  bool MayDiffer(std::string_view key) const;
+  std::string StoredKey(std::string_view key) const;
+  // For messages: "the checkpoint", or "checkpoint 'pretrained/model.ckpt'".
+  std::string Describe() const;
+
+  // Those that the model's options name, or else its own. Any may be missing or unsound.
+  static const std::vector<RestoreSource>& AllIn(const Model& model);
+};
+
+// The model's own checkpoint, then each other one that it is restored from.
+std::vector<const Checkpoint*> CheckpointsOf(const Model& model);
+
+}  // namespace modellint

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "model/dtype.h"
+#include "model/value_scan.h"
+#include "proto/tensor.pb.h"
+
+namespace modellint {
+
+// Scans the list that holds a TensorProto's values of this type, such as `float_val`.
+ValueScan ScanValueList(DataType type, const tensorflow::TensorProto& tensor);
+
+}  // namespace modellint

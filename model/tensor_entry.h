@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "model/dtype.h"
+#include "model/place.h"
+#include "model/shape.h"
+#include "model/tensor_content.h"
+#include "model/value_scan.h"
+
+namespace modellint {
+
+// A tensor whose values a model holds: a stored variable, or a constant of two or more elements.
+struct TensorEntry {
+  std::string name;
+  std::string description;  // For messages: "tensor 'a'".
+  Place place;
+  DataType dtype = tensorflow::DT_INVALID;
+  Shape shape{};
+  int64_t bytes = 0;
+  bool is_bookkeeping = false;        // What every model holds for its own ends, such as the names for its saver.
+  TensorContent content{};            // Valid as long as the model. Empty if there are no plain bytes.
+  std::vector<std::string> slices{};  // Each as "[0:100, :]".
+};
+
+using TensorVisitor = std::function<void(const TensorEntry&)>;
+
+enum class TensorChoice {
+  kWeights,  // Where a model keeps its weights apart from its graph, without the graph's constants.
+  kAll,
+};
+
+// A tensor with a NaN or an infinity.
+struct NonFiniteTensor {
+  Place place;
+  std::string subject;
+  std::string description;  // "tensor 'a' (float32 [2, 3])"
+  Shape shape;
+  ValueScan scan;
+  bool trainable = false;
+};
+
+}  // namespace modellint

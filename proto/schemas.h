@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <google/protobuf/descriptor.h>
+
+namespace modellint {
+
+// The schemas whose messages `--type` and YAML rules can name.
+std::vector<const google::protobuf::FileDescriptor*> SchemaFiles();
+// `toco.X` is now `tflite.X`.
+std::string WithCurrentPackage(std::string_view message_name);
+
+}  // namespace modellint
