@@ -12,6 +12,8 @@ data=${MODELLINT_DATA:-$root/../shared}
 # Debian's Python, which has the packages above.
 python=/usr/bin/python3
 skipped=77
+seeds=$work/seeds
+run_tests=(ctest --parallel "$(nproc)" --output-on-failure --no-tests=error --test-dir)
 
 # The hook and a fresh clone build the same sources again, and both sanitizer builds the same generated code.
 export CMAKE_CXX_COMPILER_LAUNCHER=ccache CCACHE_DIR=${CCACHE_DIR:-$work/ccache} CCACHE_BASEDIR=$root
@@ -49,8 +51,6 @@ configure() {
 # Without the line for each step.
 build() { cmake --build "$@" --parallel "$(build_jobs)" | sed '/^\[[0-9]*\/[0-9]*\] /d'; }
 
-run_tests() { ctest --parallel "$(nproc)" --output-on-failure --no-tests=error --test-dir "$@"; }
-
 integration() { (cd tests/integration && "$python" -m unittest --verbose "$@"); }
 
 stage_build() {
@@ -58,7 +58,7 @@ stage_build() {
   build build --target modellint modellint_tests
 }
 
-stage_test() { run_tests build; }
+stage_test() { "${run_tests[@]}" build; }
 
 stage_cases() {
   [ -d "$data/cases" ] || skip "there are no case sets in $data"
@@ -133,10 +133,30 @@ stage_tidy() {
     sed -E '/^[0-9]+ warnings? generated\.$/d'
 }
 
+# The files that the tests write become the seeds of the next stage, which saves running them again.
 stage_sanitizers() {
+  rm -rf "$seeds"
   configure --preset sanitizers -DMODELLINT_WERROR=ON
   build build-sanitizers --target modellint_tests
-  run_tests build-sanitizers --label-exclude integration
+  "$python" fuzz/make_seeds.py "$seeds" "${run_tests[@]}" build-sanitizers --label-exclude integration
+}
+
+# Given files, libFuzzer runs each once, and so does without the coverage that this build leaves out.
+stage_fuzz() {
+  [ -d "$seeds" ] || die "there are no seeds; the stage 'sanitizers' makes them"
+  build build-sanitizers --target fuzzers
+  local name inputs log=$work/fuzz.log status=0
+  for name in $(basename -s _fuzzer.cc fuzz/*_fuzzer.cc); do
+    inputs=("$seeds/$name"/*)
+    [ -f "${inputs[0]}" ] || die "fuzz/make_seeds.py makes no seed for ${name}_fuzzer"
+    echo "$name: ${#inputs[@]} seeds"
+    if ! "build-sanitizers/${name}_fuzzer" -timeout=60 -artifact_prefix="$work/" "${inputs[@]}" &> "$log"; then
+      # From the seed that broke it on.
+      tac "$log" | sed -n '1,/^Running: /p' | tac
+      status=1
+    fi
+  done
+  return "$status"
 }
 
 stage_tsan() {

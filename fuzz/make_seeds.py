@@ -1,17 +1,20 @@
 #!/usr/bin/env python3
-"""Sorts files into a seed folder for each fuzzer.
+"""Runs tests, and sorts the files that they write and those of examples/ into a seed folder for each fuzzer.
 
-    make_seeds.py CORPUS FOLDER...
+    make_seeds.py CORPUS TEST_COMMAND...
 
-The files are those of examples/ and those that the tests write, so no seed is kept in the repository.
+So no seed is kept in the repository. The exit status is the command's; the seeds are made even if it fails.
 """
 
 import hashlib
 import os
+import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
 LARGEST_SEED = 65536
 # In the order of kNames in discovery_fuzzer.cc, whose first byte picks one.
 DISCOVERY_ENDINGS = (".pb", ".pbtxt", "saved_model.pb", "saved_model.pbtxt", ".meta", "flags.pb", "checkpoint")
@@ -57,20 +60,25 @@ def seeds_from(name: str, content: bytes) -> Iterator[tuple[str, bytes]]:
         yield from (("rule_path", path + b"\n" + content) for path in RULE_PATHS)
 
 
-def main() -> None:
+def seeds_under(root: Path) -> Iterator[tuple[str, bytes]]:
+    for folder, _, names in os.walk(root):
+        for path in (Path(folder, name) for name in names):
+            if os.access(path, os.R_OK) and path.is_file() and path.stat().st_size <= LARGEST_SEED:
+                yield from seeds_from(path.name, path.read_bytes())
+
+
+def main() -> int:
     if len(sys.argv) < 3:
         sys.exit(__doc__)
-    seeds = {("large_payloads", graph_with_large_constant())}
-    for root in sys.argv[2:]:
-        for folder, _, names in os.walk(root):
-            for path in (Path(folder, name) for name in names):
-                if path.is_file() and path.stat().st_size <= LARGEST_SEED:
-                    seeds.update(seeds_from(path.name, path.read_bytes()))
+    with tempfile.TemporaryDirectory() as kept:
+        tests = subprocess.run(sys.argv[2:], env=os.environ | {"TMPDIR": kept, "MODELLINT_KEEP": "1"}, check=False)
+        seeds = {("large_payloads", graph_with_large_constant()), *seeds_under(EXAMPLES), *seeds_under(Path(kept))}
     for fuzzer, content in seeds:
         seed = Path(sys.argv[1], fuzzer, hashlib.sha1(content).hexdigest())
         seed.parent.mkdir(parents=True, exist_ok=True)
         seed.write_bytes(content)
+    return tests.returncode
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())
