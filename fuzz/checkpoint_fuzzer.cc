@@ -42,7 +42,7 @@ TableRows DecodeLeadingRows(std::string_view bytes) {
 }
 
 void CheckFuzzedCheckpoint(const std::string& prefix) {
-  for (const bool read_data : {true, false}) {
+  for (const ReadDepth depth : {ReadDepth::kValues, ReadDepth::kStructure, ReadDepth::kPromises}) {
     const Checkpoint checkpoint(Disk(), prefix, depth);
     for (const StoredTensor& tensor : checkpoint.tensors()) checkpoint.ScanOf(tensor);
     checkpoint.ForEachMessage([](const auto& /*file*/, auto /*name*/, const auto& /*message*/) {});
