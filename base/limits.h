@@ -10,6 +10,8 @@ namespace modellint {
 inline constexpr uint64_t kMaxMessageBytes = (uint64_t{1} << 31U) - 1;
 // Where TensorFlow's binary parser stops too.
 inline constexpr int kMaxMessageDepth = 100;
+// TensorFlow's own limit.
+inline constexpr int64_t kMaxRank = 254;
 inline constexpr size_t kMaxPatternBytes = 16384;
 
 }  // namespace modellint

@@ -14,6 +14,7 @@
 
 #include "base/pattern.h"
 #include "base/text.h"
+#include "base/version.h"
 #include "engine/rule.h"
 #include "rules/tflite/flags_mismatch.h"
 
@@ -137,22 +138,11 @@ void TfliteHasNoCustomOps(const Model& model, Reporter& out) {
   }
 }
 
-// The numbers of "2.19.1" or "2.20.0-rc0"; empty if it starts with none.
-std::vector<int64_t> RuntimeVersionNumbers(std::string_view version) {
-  std::vector<int64_t> numbers;
-  for (const std::string_view part : Split(version.substr(0, version.find_first_not_of("0123456789.")), '.')) {
-    const std::optional<int64_t> number = ParseNumber<int64_t>(part);
-    if (!number) break;
-    numbers.push_back(*number);
-  }
-  return numbers;
-}
-
 void CheckMinRuntimeVersion(const Model& model, const TfliteModel& tflite, Reporter& out) {
   std::string_view runtime =
       model.options().tensorflow.empty() ? kNewestTfliteRuntime : std::string_view(model.options().tensorflow);
   if (const auto* configured = out.Get(kTfliteRuntime)) runtime = *configured;
-  const std::vector<int64_t> offered = RuntimeVersionNumbers(runtime);
+  const std::vector<int64_t> offered = ParseVersion(runtime).numbers;
   if (offered.empty()) {
     out.Add(InFile(tflite.path), "runtime", "the model was not compared with a runtime: the option `runtime` is '{}'",
             runtime)
@@ -160,7 +150,7 @@ void CheckMinRuntimeVersion(const Model& model, const TfliteModel& tflite, Repor
     return;
   }
   // "2.15" stands for all of its patch releases.
-  std::vector<int64_t> needed = RuntimeVersionNumbers(tflite.min_runtime_version);
+  std::vector<int64_t> needed = ParseVersion(tflite.min_runtime_version).numbers;
   needed.resize(offered.size());
   if (needed <= offered) return;
   out.Add(InFile(tflite.path).Field("metadata"), "min_runtime_version",

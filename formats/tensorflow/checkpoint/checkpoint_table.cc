@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/limits.h"
 #include "base/path.h"
 
 namespace modellint {
@@ -48,8 +49,8 @@ std::optional<std::string> StoredTypeProblem(DataType dtype, std::span<const int
                        TypeName(dtype));
   }
   if (unknown_rank) return "has a shape of unknown rank";
-  if (dims.size() > kMaxTensorRank) {
-    return fmt::format("has {} dimensions, but TensorFlow allows {}", dims.size(), kMaxTensorRank);
+  if (std::ssize(dims) > kMaxRank) {
+    return fmt::format("has {} dimensions, but TensorFlow allows {}", dims.size(), kMaxRank);
   }
   for (size_t axis = 0; axis < dims.size(); ++axis) {
     if (dims[axis] < 0) return fmt::format("has the size {} in dimension {}", dims[axis], axis);

@@ -23,9 +23,6 @@
 // What the files of a V1 or V2 checkpoint hold, and what is wrong with them.
 namespace modellint {
 
-// TensorFlow's own limit.
-inline constexpr size_t kMaxTensorRank = 254;
-
 struct StoredTensor;
 
 struct StoredSlice {

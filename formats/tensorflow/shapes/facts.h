@@ -8,6 +8,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "base/limits.h"
 #include "proto/tensor.pb.h"
 
 namespace modellint::shapes {
@@ -19,8 +20,6 @@ using Values = std::vector<int64_t>;
 
 inline constexpr int64_t kAnySize = -1;
 inline constexpr int64_t kAnyValue = std::numeric_limits<int64_t>::min();
-// TensorFlow's own limit.
-inline constexpr int64_t kMaxRank = 254;
 // Larger constants are not folded.
 inline constexpr int64_t kMaxValues = 64;
 
