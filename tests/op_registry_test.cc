@@ -14,7 +14,7 @@ namespace {
 TEST(OpRegistryTest, ReleasesGoByMinorVersion) {
   EXPECT_EQ(OpRegistry::ForRelease("2.15.1")->release(), "2.15");
   EXPECT_EQ(OpRegistry::ForRelease("2.8")->graph_version(), 987);
-  for (const char* unknown : {"", "2", "2.1", "2.7", "2.150", "2.15.", "2.15.x"}) {
+  for (const char* unknown : {"", "2", "2.1", "2.7", "2.150", "2.15.", "2.15.x", "2.015", "2.15.1.1", "2.15.0-rc0"}) {
     EXPECT_EQ(OpRegistry::ForRelease(unknown), nullptr) << unknown;
   }
   EXPECT_TRUE(std::ranges::is_sorted(OpRegistry::All(), {}, &OpRegistry::graph_version));
@@ -26,6 +26,14 @@ TEST(OpRegistryTest, OpsComeAndGo) {
   EXPECT_NE(OpRegistry::ForRelease("2.10")->Find("DTensorShardedPrefix"), nullptr);
   EXPECT_EQ(OpRegistry::Newest().Find("DTensorShardedPrefix"), nullptr);
   EXPECT_EQ(FirstReleaseWith("MatMull"), nullptr);
+}
+
+TEST(OpRegistryTest, HasAgreesWithFind) {
+  for (const OpRegistry& release : OpRegistry::All()) {
+    for (const char* op : {"MatMul", "DisableCopyOnRead", "DTensorShardedPrefix", "MatMull", ""}) {
+      EXPECT_EQ(release.Has(op), release.Find(op) != nullptr) << release.release() << ' ' << op;
+    }
+  }
 }
 
 TEST(OpRegistryTest, EachReleaseHasItsOwnDefinition) {

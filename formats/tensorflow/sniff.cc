@@ -62,18 +62,18 @@ class TypeFit {
  public:
   void AddBinary(std::string_view bytes, const Descriptor& type, int depth = 0) {
     std::map<int, int> counts;
-    while (const std::optional<WireHeader> header = ReadWireHeader(bytes)) {
-      const std::string_view body = bytes.substr(header->size, header->body_size);
-      bytes.remove_prefix(header->size + body.size());
-      if (++counts[header->number] > kElementsPerField) continue;
-      const FieldDescriptor* field = FieldFor(type, *header);
+    WireFields fields(bytes);
+    while (fields.NextEvenIfCut()) {
+      if (++counts[fields.number()] > kElementsPerField) continue;
+      const std::string_view body = fields.body();
+      const FieldDescriptor* field = FieldFor(type, fields.header());
       const bool is_string = field != nullptr && field->type() == FieldDescriptor::TYPE_STRING;
       if (!Add(is_string && !LooksLikeText(body) ? nullptr : field)) continue;
       if (is_string && body == "NoOp") marks_.insert(MarkOf(*field) + "=NoOp");
       if (is_string && body.ends_with(":0")) marks_.insert(MarkOf(*field) + ":0");
       if (field->message_type() != nullptr && depth < kDepth) AddBinary(body, *field->message_type(), depth + 1);
     }
-    if (bytes.size() >= kMaxWireHeaderBytes) ++misfits_;
+    if (fields.rest().size() >= kMaxWireHeaderBytes) ++misfits_;
   }
 
   void AddText(std::string_view text, const Descriptor& type, int depth = 0) {

@@ -7,61 +7,54 @@
 #include <string_view>
 #include <vector>
 
-#include "base/byte_reader.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "formats/tensorflow/checkpoint/checkpoint_table.h"
 #include "model/protobuf/protobuf_compat.h"
+#include "model/protobuf/wire.h"
 #include "proto/checkpoint.pb.h"
 
 namespace modellint {
 namespace {
 
 // Takes a varint field if it comes next. An absent one is 0.
-bool TakePlainField(ByteReader& reader, char tag, uint64_t most, uint64_t& value) {
-  if (!reader.rest().starts_with(tag)) return true;
-  reader.Bytes(1);
-  const auto number = reader.Varint();
-  value = number.value_or(0);
-  return number && value <= most;
+[[gnu::always_inline]] inline uint64_t TakePlainVarint(WireFields& fields, int number) {
+  return fields.NextIf(number, WireType::kVarint) ? fields.integer() : 0;
 }
 
-std::optional<std::string_view> TakePlainMessage(ByteReader& reader, char tag) {
-  if (!reader.rest().starts_with(tag)) return std::nullopt;
-  reader.Bytes(1);
-  const auto size = reader.Varint();
-  return size ? reader.Bytes(*size) : std::nullopt;
+bool DecodePlainShape(std::string_view bytes, std::vector<int64_t>& dims) {
+  using tensorflow::TensorShapeProto;
+  WireFields shape(bytes);
+  while (shape.NextIf(TensorShapeProto::kDimFieldNumber, WireType::kBytes)) {
+    WireFields dim(shape.body());
+    const auto size = static_cast<int64_t>(TakePlainVarint(dim, TensorShapeProto::Dim::kSizeFieldNumber));
+    if (size < 0 || !dim.rest().empty()) return false;
+    dims.push_back(size);
+  }
+  return shape.rest().empty();
 }
 
 // Decodes an unsliced entry as TensorFlow writes it, several times faster than protobuf. False for any other bytes.
 bool DecodePlainEntry(std::string_view bytes, StoredTensor& entry, std::vector<int64_t>& dims) {
+  using tensorflow::BundleEntryProto;
   constexpr uint64_t kMost32 = std::numeric_limits<int32_t>::max();
   constexpr uint64_t kMost64 = std::numeric_limits<int64_t>::max();
-  ByteReader reader(bytes);
-  uint64_t dtype = 0;
-  uint64_t shard = 0;
-  uint64_t offset = 0;
-  uint64_t size = 0;
-  if (!TakePlainField(reader, '\x08', kMost32, dtype)) return false;
-  const auto shape = TakePlainMessage(reader, '\x12');
-  if (!shape || !TakePlainField(reader, '\x18', kMost32, shard) || !TakePlainField(reader, '\x20', kMost64, offset) ||
-      !TakePlainField(reader, '\x28', kMost64, size) || reader.Bytes(1) != "\x35") {
-    return false;
-  }
-  const auto crc = reader.Fixed<uint32_t>();
-  if (!crc || !reader.empty()) return false;
-  for (ByteReader shape_reader(*shape); !shape_reader.empty();) {
-    const auto dim = TakePlainMessage(shape_reader, '\x12');
-    ByteReader dim_reader(dim.value_or(""));
-    uint64_t dim_size = 0;
-    if (!dim || !TakePlainField(dim_reader, '\x08', kMost64, dim_size) || !dim_reader.empty()) return false;
-    dims.push_back(static_cast<int64_t>(dim_size));
-  }
+  WireFields fields(bytes);
+  const uint64_t dtype = TakePlainVarint(fields, BundleEntryProto::kDtypeFieldNumber);
+  if (!fields.NextIf(BundleEntryProto::kShapeFieldNumber, WireType::kBytes)) return false;
+  const std::string_view shape = fields.body();
+  const uint64_t shard = TakePlainVarint(fields, BundleEntryProto::kShardIdFieldNumber);
+  const uint64_t offset = TakePlainVarint(fields, BundleEntryProto::kOffsetFieldNumber);
+  const uint64_t size = TakePlainVarint(fields, BundleEntryProto::kSizeFieldNumber);
+  if (!fields.NextIf(BundleEntryProto::kCrc32CFieldNumber, WireType::kFixed32) || !fields.rest().empty()) return false;
+  const auto crc = static_cast<uint32_t>(fields.integer());
+  if (dtype > kMost32 || shard > kMost32 || offset > kMost64 || size > kMost64) return false;
+  if (!DecodePlainShape(shape, dims)) return false;
   entry.dtype = static_cast<DataType>(dtype);
   entry.shard = static_cast<int32_t>(shard);
   entry.offset = static_cast<int64_t>(offset);
   entry.size = static_cast<int64_t>(size);
-  entry.masked_crc = *crc;
+  entry.masked_crc = crc;
   return true;
 }
 

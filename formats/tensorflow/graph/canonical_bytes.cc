@@ -4,43 +4,19 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <tuple>
 #include <vector>
 
-#include "base/byte_reader.h"
 #include "base/limits.h"
 #include "formats/tensorflow/graph/map_routes.h"
 #include "model/protobuf/protobuf_compat.h"
+#include "model/protobuf/wire.h"
 
 namespace modellint {
 namespace {
-
-struct SerializedField {
-  uint64_t number = 0;
-  bool has_length = false;
-  uint64_t integer = 0;
-  std::string_view content{};
-};
-
-std::optional<SerializedField> TakeSerializedField(ByteReader& reader) {
-  enum WireType : uint8_t { kVarint = 0, kFixed64 = 1, kLength = 2, kFixed32 = 5 };
-  const std::optional<uint64_t> tag = reader.Varint();
-  if (!tag) return std::nullopt;
-  const uint64_t type = *tag & 7U;
-  std::optional<uint64_t> integer;
-  if (type == kVarint || type == kLength) integer = reader.Varint();
-  if (type == kFixed64) integer = reader.Fixed<uint64_t>();
-  if (type == kFixed32) integer = reader.Fixed<uint32_t>();
-  if (!integer) return std::nullopt;
-  if (type != kLength) return SerializedField{.number = *tag >> 3U, .integer = *integer};
-  const std::optional<std::string_view> content = reader.Bytes(*integer);
-  if (!content) return std::nullopt;
-  return SerializedField{.number = *tag >> 3U, .has_length = true, .content = *content};
-}
 
 using MapRoutes = std::span<const MapRoute>;
 
@@ -59,36 +35,41 @@ class MapSorter {
 
  private:
   // The keys of our maps are strings or unsigned integers.
+  struct Key {
+    uint64_t integer = 0;
+    std::string_view content{};
+  };
+
   struct Entry {
-    SerializedField key;
+    Key key;
     std::string_view bytes;
   };
 
   bool Sort(MapRoutes routes, std::string_view message, int depth) {
     if (depth > kMaxMessageDepth) return false;
     const size_t first_entry = entries_.size();
-    uint64_t previous_number = 0;
-    for (ByteReader reader(message); !reader.empty();) {
-      const std::string_view rest = reader.rest();
-      const std::optional<SerializedField> field = TakeSerializedField(reader);
-      if (!field) return false;
-      const auto route = field->has_length ? std::ranges::find(routes, field->number, &MapRoute::field) : routes.end();
-      if (route == routes.end() || field->number != previous_number) SortEntriesFrom(first_entry);
-      previous_number = field->number;
+    uint32_t previous_number = 0;
+    WireFields fields(message);
+    while (fields.Next()) {
+      if (fields.type() == WireType::kGroupStart || fields.type() == WireType::kGroupEnd) return false;
+      const auto number = static_cast<uint32_t>(fields.number());
+      const auto route =
+          fields.type() == WireType::kBytes ? std::ranges::find(routes, number, &MapRoute::field) : routes.end();
+      if (route == routes.end() || number != previous_number) SortEntriesFrom(first_entry);
+      previous_number = number;
       if (route == routes.end()) continue;
-      if (!Sort(onward_[&*route - kMapRoutes.data()], field->content, depth + 1)) return false;
-      if (route->to.ends_with("Entry")) {
-        entries_.push_back({KeyOf(field->content), rest.substr(0, rest.size() - reader.rest().size())});
-      }
+      if (!Sort(onward_[&*route - kMapRoutes.data()], fields.body(), depth + 1)) return false;
+      if (route->to.ends_with("Entry")) entries_.push_back({KeyOf(fields.body()), fields.encoded()});
     }
+    if (!fields.rest().empty()) return false;
     SortEntriesFrom(first_entry);
     return true;
   }
 
-  static SerializedField KeyOf(std::string_view entry) {
-    ByteReader reader(entry);
-    const std::optional<SerializedField> first = TakeSerializedField(reader);
-    return first && first->number == 1 ? *first : SerializedField{};
+  static Key KeyOf(std::string_view entry) {
+    WireFields first(entry);
+    if (!first.Next() || first.number() != 1) return {};
+    return first.type() == WireType::kBytes ? Key{.content = first.body()} : Key{.integer = first.integer()};
   }
 
   // The entries from `first` on lie side by side, and are dropped once they are in order.

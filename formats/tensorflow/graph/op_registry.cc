@@ -10,6 +10,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/version.h"
+#include "model/protobuf/wire.h"
 #include "proto/graph.pb.h"
 
 namespace modellint {
@@ -17,52 +19,8 @@ namespace modellint {
 // proto/ops/history.txt as a binary OpHistory message.
 std::string_view EmbeddedOpHistory();
 
-namespace {
-
-// Walks the fields of a message that protoc encoded during the build. The bytes are therefore well-formed, and each
-// field that is read is a number or has a length. Parsing them all would take longer than checking a small model.
-class EmbeddedFields {
- public:
-  explicit EmbeddedFields(std::string_view message) : rest_(message) {}
-
-  bool Next() {
-    if (rest_.empty()) return false;
-    const size_t tag = Varint();
-    number_ = tag >> 3U;
-    value_ = Varint();
-    if ((tag & 7U) == kHasLength) {
-      bytes_ = rest_.substr(0, value_);
-      rest_.remove_prefix(value_);
-    }
-    return true;
-  }
-
-  size_t number() const { return number_; }
-  size_t value() const { return value_; }
-  std::string_view bytes() const { return bytes_; }
-
- private:
-  static constexpr size_t kHasLength = 2;
-
-  size_t Varint() {
-    size_t value = 0;
-    for (unsigned shift = 0;; shift += 7) {
-      const auto byte = static_cast<uint8_t>(rest_.front());
-      rest_.remove_prefix(1);
-      value |= size_t{byte & 0x7FU} << shift;
-      if (byte < 0x80U) return value;
-    }
-  }
-
-  std::string_view rest_;
-  std::string_view bytes_;
-  size_t number_ = 0;
-  size_t value_ = 0;
-};
-
-}  // namespace
-
-// An index of the embedded definitions, which all releases share.
+// An index of the embedded definitions, which all releases share. Parsing them all would take longer than checking a
+// small model.
 class OpHistory {
  public:
   struct Definition {
@@ -111,18 +69,18 @@ class OpHistory {
 
   OpHistory() {
     definitions_.reserve(EmbeddedOpHistory().size() / kBytesPerDefinition);
-    for (EmbeddedFields field(EmbeddedOpHistory()); field.Next();) {
-      if (field.number() == kRelease) AddRelease(field.bytes());
-      if (field.number() == kOp) AddDefinition(field.bytes());
+    for (WireFields field(EmbeddedOpHistory()); field.Next();) {
+      if (field.number() == kRelease) AddRelease(field.body());
+      if (field.number() == kOp) AddDefinition(field.body());
     }
     parsed_ = std::vector<std::atomic<const tensorflow::OpDef*>>(definitions_.size());
   }
 
   void AddRelease(std::string_view message) {
     OpRegistry release(releases_.size(), "", 0);
-    for (EmbeddedFields field(message); field.Next();) {
-      if (field.number() == kName) release.release_ = field.bytes();
-      if (field.number() == kGraphVersion) release.graph_version_ = static_cast<int>(field.value());
+    for (WireFields field(message); field.Next();) {
+      if (field.number() == kName) release.release_ = field.body();
+      if (field.number() == kGraphVersion) release.graph_version_ = static_cast<int>(field.integer());
     }
     releases_.push_back(release);
   }
@@ -130,13 +88,13 @@ class OpHistory {
   void AddDefinition(std::string_view message) {
     Definition& definition = definitions_.emplace_back();
     definition.until = static_cast<uint16_t>(releases_.size() - 1);
-    for (EmbeddedFields field(message); field.Next();) {
-      if (field.number() == kDef) definition.bytes = field.bytes();
-      if (field.number() == kSince) definition.since = PositionOf(field.bytes());
-      if (field.number() == kUntil) definition.until = PositionOf(field.bytes());
+    for (WireFields field(message); field.Next();) {
+      if (field.number() == kDef) definition.bytes = field.body();
+      if (field.number() == kSince) definition.since = PositionOf(field.body());
+      if (field.number() == kUntil) definition.until = PositionOf(field.body());
     }
     // The name is the first field of an OpDef.
-    if (EmbeddedFields field(definition.bytes); field.Next()) definition.name = field.bytes();
+    if (WireFields field(definition.bytes); field.Next()) definition.name = field.body();
   }
 
   uint16_t PositionOf(std::string_view release) const {
@@ -155,14 +113,17 @@ std::span<const OpRegistry> OpRegistry::All() { return OpHistory::Get().releases
 const OpRegistry& OpRegistry::Newest() { return All().back(); }
 
 const OpRegistry* OpRegistry::ForRelease(std::string_view release) {
-  for (const OpRegistry& registry : All()) {
-    if (!release.starts_with(registry.release())) continue;
-    const std::string_view patch = release.substr(registry.release().size());
-    const bool is_patch =
-        patch.size() > 1 && patch.front() == '.' && patch.find_first_not_of("0123456789", 1) == std::string_view::npos;
-    if (patch.empty() || is_patch) return &registry;
-  }
-  return nullptr;
+  const DottedVersion version = ParseVersion(release);
+  if (!version.suffix.empty()) return nullptr;
+  const bool has_patch = version.numbers.size() == 3;
+  const auto found =
+      std::ranges::find(All(), has_patch ? release.substr(0, release.rfind('.')) : release, &OpRegistry::release);
+  return found != All().end() ? &*found : nullptr;
+}
+
+bool OpRegistry::Has(std::string_view name) const {
+  return std::ranges::any_of(OpHistory::Get().Named(name),
+                             [&](const auto& definition) { return definition.IsIn(index_); });
 }
 
 const tensorflow::OpDef* OpRegistry::Find(std::string_view name) const {

@@ -22,6 +22,8 @@ class OpRegistry {
   std::string_view release() const { return release_; }
   int graph_version() const { return graph_version_; }
 
+  // Does not parse the definition.
+  bool Has(std::string_view name) const;
   // Null if the release lacks the op. A definition is parsed when it is first asked for.
   const tensorflow::OpDef* Find(std::string_view name) const;
   // Sorted.
