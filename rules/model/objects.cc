@@ -1,8 +1,8 @@
+#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
 #include <unordered_set>
-#include <vector>
 
 #include <fmt/core.h>
 
@@ -11,6 +11,7 @@
 #include "formats/tensorflow/graph/call_graph.h"
 #include "formats/tensorflow/graph/graph.h"
 #include "formats/tensorflow/graph/program.h"
+#include "formats/tensorflow/saved_model/object_tree.h"
 #include "rules/common/graph_wording.h"
 
 namespace modellint {
@@ -32,18 +33,9 @@ class ObjectReferenceCheck {
   }
 
  private:
-  // The name under which its first parent holds it.
-  std::string NameOfObject(int id) {
-    if (names_.empty()) {
-      names_.resize(objects_.nodes_size());
-      for (const auto& parent : objects_.nodes()) {
-        for (const auto& child : parent.children()) {
-          if (IsObjectId(child.node_id()) && names_[child.node_id()].empty())
-            names_[child.node_id()] = child.local_name();
-        }
-      }
-    }
-    return id == 0 ? "root" : std::string(names_[id]);
+  std::string_view NameOfObject(int id) {
+    if (!tree_) tree_.emplace(objects_);
+    return tree_->LocalNameOf(id);
   }
 
   std::string Describe(int id) {
@@ -127,7 +119,7 @@ class ObjectReferenceCheck {
   Reporter& out_;
   std::unordered_set<std::string_view> traces_;
   std::unordered_set<std::string_view> missing_traces_;
-  std::vector<std::string_view> names_;
+  std::optional<ObjectTree> tree_;  // Only findings need it.
 };
 
 void ObjectReferencesResolve(const Program& program, Reporter& out) {

@@ -17,21 +17,7 @@ RevivedGraph::RevivedGraph(const Model& model) {
   if (model.document()->text() && IsAheadOfKnownReleases(programs.front())) return;
   program_ = &programs.front();
   for (const auto& entry : def().concrete_functions()) traces_[entry.key()] = &entry.value();
-  FindParents();
-}
-
-void RevivedGraph::FindParents() {
-  parents_.resize(size());
-  if (parents_.empty()) return;
-  std::vector<int> queue = {0};
-  for (size_t next = 0; next < queue.size(); ++next) {
-    const int id = queue[next];
-    for (const auto& child : def().nodes(id).children()) {
-      if (child.node_id() <= 0 || child.node_id() >= size() || parents_[child.node_id()].id >= 0) continue;
-      parents_[child.node_id()] = {.id = id, .child_name = child.local_name()};
-      queue.push_back(child.node_id());
-    }
-  }
+  tree_.emplace(def());
 }
 
 const SavedObject* RevivedGraph::Object(int64_t id) const {
@@ -43,19 +29,8 @@ const tensorflow::SavedConcreteFunction* RevivedGraph::Trace(std::string_view na
   return found != traces_.end() ? found->second : nullptr;
 }
 
-std::string RevivedGraph::PathOf(int id) const {
-  // Bounded, so that many faults in a deep chain do not take quadratic time.
-  constexpr int kMostSteps = 12;
-  if (id != 0 && parents_[id].id < 0) return "unnamed";
-  std::string path;
-  for (int step = 0; id != 0 && step < kMostSteps; ++step, id = parents_[id].id) {
-    path = fmt::format(".{}{}", parents_[id].child_name, path);
-  }
-  return (id == 0 ? "root" : "root..") + path;
-}
-
 std::string RevivedGraph::Describe(int id) const {
-  return id != 0 && parents_[id].id < 0 ? fmt::format("object {}", id) : fmt::format("object '{}'", PathOf(id));
+  return id != 0 && !tree_->HasPythonPath(id) ? fmt::format("object {}", id) : fmt::format("object '{}'", PathOf(id));
 }
 
 std::span<const RevivedGraph> RevivedGraph::AllIn(const Model& model) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -8,6 +9,7 @@
 #include <vector>
 
 #include "formats/tensorflow/graph/program.h"
+#include "formats/tensorflow/saved_model/object_tree.h"
 #include "model/model.h"
 #include "proto/object_graph.pb.h"
 
@@ -27,7 +29,7 @@ class RevivedGraph {
   const tensorflow::SavedObject* Object(int64_t id) const;
   const tensorflow::SavedConcreteFunction* Trace(std::string_view name) const;
   // What Python code would write to reach the object, such as "root.layer.kernel"; "unnamed" if nothing leads to it.
-  std::string PathOf(int id) const;
+  std::string PathOf(int id) const { return tree_->PythonPathOf(id); }
   // For messages: "object 'root.layer'", or "object 7".
   std::string Describe(int id) const;
 
@@ -35,16 +37,9 @@ class RevivedGraph {
   static std::span<const RevivedGraph> AllIn(const Model& model);
 
  private:
-  struct Parent {
-    int id = -1;
-    std::string_view child_name;
-  };
-
-  void FindParents();
-
   const Program* program_ = nullptr;
   std::unordered_map<std::string_view, const tensorflow::SavedConcreteFunction*> traces_;
-  std::vector<Parent> parents_;  // On a shortest path from the root.
+  std::optional<ObjectTree> tree_;  // Set with the program.
 };
 
 // The id of the last child of this name, which is the one that counts; -1 if there is none.

@@ -1,6 +1,5 @@
 #include "formats/tensorflow/restore/object_match.h"
 
-#include <cstddef>
 #include <deque>
 #include <map>
 #include <string_view>
@@ -10,43 +9,16 @@
 #include "formats/tensorflow/checkpoint/checkpoint.h"
 
 namespace modellint {
-namespace {
-
-std::string EscapedLocalName(std::string_view name) {
-  std::string escaped;
-  for (const char letter : name) {
-    if (letter == '.' || letter == '/') escaped += '.';
-    escaped += letter == '/' ? 'S' : letter;
-  }
-  return escaped;
-}
-
-}  // namespace
 
 ObjectMatch::ObjectMatch(const tensorflow::SavedObjectGraph& saved, const tensorflow::TrackableObjectGraph& stored)
-    : saved_(saved), stored_(stored), steps_(saved.nodes_size()), counterparts_(saved.nodes_size(), -1) {
+    : saved_(saved), stored_(stored), tree_(saved), counterparts_(saved.nodes_size(), -1) {
   if (saved.nodes().empty()) return;
-  FindPaths();
+  FindStateful();
   if (!stored.nodes().empty()) MatchSlots(MatchChildren());
 }
 
-void ObjectMatch::FindPaths() {
-  std::vector<int> order = {0};
-  const auto reach = [&](int id, const Step& step) {
-    if (!IsSavedId(id) || IsReached(id)) return;
-    steps_[id] = step;
-    order.push_back(id);
-  };
-  for (size_t i = 0; i < order.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows
-    for (const auto& child : saved_.nodes(order[i]).children()) reach(child.node_id(), {&child.local_name(), order[i]});
-  }
-  for (const int optimizer : std::vector(order)) {
-    for (const auto& slot : saved_.nodes(optimizer).slot_variables()) {
-      const int original = slot.original_variable_node_id();
-      if (IsReached(original)) reach(slot.slot_variable_node_id(), {&slot.slot_name(), optimizer, original});
-    }
-  }
-  for (const int id : order) {
+void ObjectMatch::FindStateful() {
+  for (const int id : tree_.reached()) {
     if (saved_.nodes(id).has_variable()) {
       variables_.push_back(id);
     } else if (!saved_.nodes(id).saveable_objects().empty()) {
@@ -60,7 +32,7 @@ std::vector<int> ObjectMatch::MatchChildren() {
   std::map<std::pair<int, std::string_view>, int> saved_children;
   for (int id = 0; id < saved_.nodes_size(); ++id) {
     for (const auto& child : saved_.nodes(id).children()) {
-      if (IsSavedId(child.node_id())) saved_children[{id, child.local_name()}] = child.node_id();
+      if (tree_.IsId(child.node_id())) saved_children[{id, child.local_name()}] = child.node_id();
     }
   }
   std::vector<int> matched;
@@ -93,7 +65,7 @@ void ObjectMatch::MatchSlots(const std::vector<int>& matched) {
     for (const auto& slot : saved_.nodes(optimizer).slot_variables()) {
       const int id = slot.slot_variable_node_id();
       const int original = slot.original_variable_node_id();
-      if (!IsSavedId(id) || !IsSavedId(original) || counterparts_[id] >= 0) continue;
+      if (!tree_.IsId(id) || !tree_.IsId(original) || counterparts_[id] >= 0) continue;
       const auto found = stored_slots.find({counterparts_[optimizer], counterparts_[original], slot.slot_name()});
       if (found != stored_slots.end()) counterparts_[id] = found->second;
     }
@@ -111,22 +83,6 @@ const std::string* ObjectMatch::StoredKeyOf(int id) const {
     if (attribute.name() == kVariableValue) return &attribute.checkpoint_key();
   }
   return nullptr;
-}
-
-std::string ObjectMatch::ChildPathOf(int id) const {
-  constexpr size_t kLongestPath = 1024;
-  std::string path;
-  for (; id != 0 && path.size() < kLongestPath; id = steps_[id].parent) {
-    path.insert(0, EscapedLocalName(*steps_[id].name) + (path.empty() ? "" : "/"));
-  }
-  return id == 0 ? path : ".../" + path;
-}
-
-std::string ObjectMatch::PathOf(int id) const {
-  const Step& step = steps_[id];
-  if (step.slot_of < 0) return ChildPathOf(id);
-  return fmt::format("{}/.OPTIMIZER_SLOT/{}/{}", ChildPathOf(step.slot_of), ChildPathOf(step.parent),
-                     EscapedLocalName(*step.name));
 }
 
 }  // namespace modellint

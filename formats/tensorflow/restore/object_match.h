@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "formats/tensorflow/saved_model/object_tree.h"
 #include "proto/checkpoint.pb.h"
 #include "proto/object_graph.pb.h"
 
@@ -26,29 +27,19 @@ class ObjectMatch {
   // The key of the counterpart's value, or null.
   const std::string* StoredKeyOf(int id) const;
 
-  // "layer/kernel", spelled as in a checkpoint key. Only the end of a very long path is given.
-  std::string PathOf(int id) const;
+  // "layer/kernel", spelled as in a checkpoint key.
+  std::string PathOf(int id) const { return tree_.KeyPathOf(id); }
   // The key under which the SavedModel itself stores a variable.
   std::string OwnKeyOf(int id) const { return PathOf(id) + "/.ATTRIBUTES/VARIABLE_VALUE"; }
 
  private:
-  // How the root first leads to an object.
-  struct Step {
-    const std::string* name = nullptr;
-    int parent = -1;
-    int slot_of = -1;
-  };
-
-  bool IsSavedId(int id) const { return id >= 0 && id < saved_.nodes_size(); }
-  bool IsReached(int id) const { return id == 0 || (IsSavedId(id) && steps_[id].name != nullptr); }
-  void FindPaths();
+  void FindStateful();
   std::vector<int> MatchChildren();
   void MatchSlots(const std::vector<int>& matched);
-  std::string ChildPathOf(int id) const;
 
   const tensorflow::SavedObjectGraph& saved_;
   const tensorflow::TrackableObjectGraph& stored_;
-  std::vector<Step> steps_;
+  ObjectTree tree_;
   std::vector<int> counterparts_;  // -1 for none.
   std::vector<int> variables_;
   std::vector<int> other_stateful_;
