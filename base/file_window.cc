@@ -4,27 +4,36 @@
 #include <array>
 #include <memory>
 #include <span>
+#include <utility>
 
 namespace modellint {
-namespace {
 
-struct alignas(64) WindowBuffer {
-  std::array<char, FileWindow::kBytes> bytes;
+struct FileWindow::Buffer {
+  std::unique_ptr<Buffer> next_spare;
+  alignas(64) std::array<char, kBytes> bytes;
 };
 
-std::span<char> ThreadWindowBuffer() {
-  // Not zeroed: a small model then touches only the pages that it needs.
-  thread_local const auto buffer = std::make_unique_for_overwrite<WindowBuffer>();
-  return buffer->bytes;
+std::unique_ptr<FileWindow::Buffer>& FileWindow::SpareBuffer() {
+  thread_local std::unique_ptr<Buffer> first;
+  return first;
 }
 
-}  // namespace
+FileWindow::FileWindow(const File& file, uint64_t end) : file_(file), end_(end), buffer_(std::move(SpareBuffer())) {
+  // Not zeroed: a small model then touches only the pages that it needs.
+  if (!buffer_) buffer_ = std::make_unique_for_overwrite<Buffer>();
+  SpareBuffer() = std::move(buffer_->next_spare);
+}
+
+FileWindow::~FileWindow() {
+  buffer_->next_spare = std::move(SpareBuffer());
+  SpareBuffer() = std::move(buffer_);
+}
 
 std::string_view FileWindow::At(uint64_t offset, uint64_t count) {
   if (error_ || count == 0) return {};
   count = std::min<uint64_t>(count, kBytes);
   if (offset < start_ || offset + count > start_ + held_.size()) {
-    const std::span<char> buffer = ThreadWindowBuffer().first(std::min<uint64_t>(kBytes, end_ - offset));
+    const std::span<char> buffer = std::span(buffer_->bytes).first(std::min<uint64_t>(kBytes, end_ - offset));
     if (const Status read = file_.ReadAt(offset, buffer); !read) {
       error_ = read.error();
       return {};

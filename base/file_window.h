@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string_view>
 
@@ -14,14 +15,17 @@ namespace modellint {
 inline constexpr uint64_t kBytesPerTask = uint64_t{4} << 20U;
 
 // Reads part of a file front to back through a buffer that stays in the processor's cache, so that every pass over the
-// bytes but the first is nearly free. Small neighbouring runs share one read. The buffer is the thread's: a thread uses
-// one window at a time.
+// bytes but the first is nearly free. Small neighbouring runs share one read. Each window has a buffer of its own,
+// which it leaves to the thread's next window.
 class FileWindow {
  public:
   static constexpr size_t kBytes = size_t{256} << 10U;
 
   // Nothing at or past `end` is read or may be asked for.
-  FileWindow(const File& file, uint64_t end) : file_(file), end_(end) {}
+  FileWindow(const File& file, uint64_t end);
+  FileWindow(const FileWindow&) = delete;
+  FileWindow& operator=(const FileWindow&) = delete;
+  ~FileWindow();
 
   // The `count` bytes at `offset`, or the first kBytes of them, until the next call. Empty once a read has failed.
   std::string_view At(uint64_t offset, uint64_t count);
@@ -40,8 +44,14 @@ class FileWindow {
   const std::optional<Error>& error() const { return error_; }
 
  private:
+  struct Buffer;
+
+  // The first of the buffers that this thread has used and no window holds.
+  static std::unique_ptr<Buffer>& SpareBuffer();
+
   const File& file_;
   uint64_t end_;
+  std::unique_ptr<Buffer> buffer_;
   uint64_t start_ = 0;
   std::string_view held_;
   std::optional<Error> error_;
