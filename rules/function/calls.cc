@@ -78,7 +78,8 @@ void FunctionAttrsAreBound(const Program& program, Reporter& out) {
 
 // Some other ops take an empty name for "none".
 void CheckCalleesAreNamed(const Node& node, Reporter& out) {
-  if (!MatchesWildcards("*PartitionedCall If StatelessIf Case StatelessCase While StatelessWhile", node.op()) &&
+  if (!node.op().ends_with("PartitionedCall") &&
+      !MatchesWildcards("If StatelessIf Case StatelessCase While StatelessWhile", node.op()) &&
       !Contains(node.op(), "Dataset")) {
     return;
   }

@@ -6,7 +6,6 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "base/wildcard.h"
 #include "engine/rule.h"
 #include "formats/tensorflow/graph/graph.h"
 #include "formats/tensorflow/graph/node_survey.h"
@@ -81,7 +80,7 @@ void CheckTablesNeedNoInit(const Program& program, Reporter& out) {
     const Reach served = signature.Served(/*enter_functions=*/true);
     const auto table = std::ranges::find_if(served.nodes(), [&](const Node* node) { return is_table(node->op()); });
     const bool fills_it_first = std::ranges::any_of(served.nodes(), [](const Node* node) {
-      return MatchesWildcards("InitializeTable* LookupTableImport*", node->op());
+      return node->op().starts_with("InitializeTable") || node->op().starts_with("LookupTableImport");
     });
     if (table == served.nodes().end() || fills_it_first) continue;
     out.Add((*table)->place(), (*table)->QualifiedName(),

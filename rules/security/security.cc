@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <unordered_set>
 
 #include <fmt/core.h>
@@ -160,8 +161,14 @@ std::optional<EntryPoint> SuspectTriggerOf(const Node& node, const FileOps& kind
 
 void FilesAreLeftAlone(const Program& program, Reporter& out) {
   const bool assets_are_unknown = HasBrokenAssetLinks(program);
-  for (const Node* node : NodeSurvey::Of(program).WithOp(FileOpsWith)) {
-    const FileOps& kind = *FileOpsWith(node->op());
+  std::unordered_map<std::string_view, const FileOps*> kinds;
+  const auto uses_files = [&](std::string_view op) {
+    const FileOps* kind = FileOpsWith(op);
+    if (kind != nullptr) kinds[op] = kind;
+    return kind != nullptr;
+  };
+  for (const Node* node : NodeSurvey::Of(program).WithOp(uses_files)) {
+    const FileOps& kind = *kinds.at(node->op());
     if (kind.use == FileUse::kRead && assets_are_unknown) continue;
     const bool needs_name = kind.use == FileUse::kWriteIfNamed || kind.use == FileUse::kReadIfNamed;
     if (needs_name && FixedPathOf(*node, kind) == "") continue;
