@@ -16,5 +16,7 @@ dependencies:
   - cli11
   - nlohmann_json
   - flatbuffers
+  - pugixml
+  - utfcpp
   - gtest
   - benchmark

@@ -1,9 +1,12 @@
 #include "base/unicode.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
+#include <iterator>
 
 #include <fmt/core.h>
+#include <utf8/unchecked.h>
 
 namespace modellint {
 namespace {
@@ -28,33 +31,40 @@ Utf16 DetectUtf16(std::string_view text) {
   return zero == 1 ? Utf16::kLittleEndian : Utf16::kBigEndian;
 }
 
-void AppendUtf8(uint32_t code, std::string& out) {
-  if (code < 0x80) {
-    out += static_cast<char>(code);
-    return;
-  }
-  const uint32_t more = 1U + (code >= 0x800 ? 1U : 0U) + (code >= 0x10000 ? 1U : 0U);
-  out += static_cast<char>((0xFF80U >> more) | (code >> (6 * more)));
-  for (uint32_t i = more; i-- > 0;) out += static_cast<char>(0x80U | ((code >> (6 * i)) & 0x3FU));
-}
-
-bool IsSurrogate(uint32_t code) { return code >= 0xD800 && code < 0xE000; }
-
+// A lone surrogate, which utfcpp has no replacement for, becomes U+FFFD.
 std::string DecodeUtf16(std::string_view bytes, Utf16 order) {
   const size_t high = order == Utf16::kLittleEndian ? 1 : 0;
   const auto unit_at = [&](size_t i) {
-    return uint32_t{static_cast<uint8_t>(bytes[i + high])} << 8U | static_cast<uint8_t>(bytes[i + 1 - high]);
+    return static_cast<char16_t>(static_cast<uint8_t>(bytes[i + high]) << 8U |
+                                 static_cast<uint8_t>(bytes[i + 1 - high]));
   };
   std::string text;
   for (size_t i = 0; i + 1 < bytes.size(); i += 2) {
-    uint32_t code = unit_at(i);
-    if ((code & 0xFC00U) == 0xD800 && i + 3 < bytes.size() && (unit_at(i + 2) & 0xFC00U) == 0xDC00) {
+    const char16_t unit = unit_at(i);
+    if (unit < 0x80) {
+      text += static_cast<char>(unit);
+    } else if ((unit & 0xFC00U) == 0xD800 && i + 3 < bytes.size() && (unit_at(i + 2) & 0xFC00U) == 0xDC00) {
       i += 2;
-      code = 0x10000 + ((code & 0x3FFU) << 10U) + (unit_at(i) & 0x3FFU);
+      const std::array pair = {unit, unit_at(i)};
+      utf8::unchecked::utf16to8(pair.begin(), pair.end(), std::back_inserter(text));
+    } else {
+      utf8::unchecked::append((unit & 0xF800U) == 0xD800 ? 0xFFFD : unit, std::back_inserter(text));
     }
-    AppendUtf8(IsSurrogate(code) ? 0xFFFD : code, text);
   }
   return text;
+}
+
+bool IsAsciiByte(char c) { return static_cast<uint8_t>(c) < 0x80; }
+
+char32_t TakeValidCodePoint(std::string_view& text) {
+  const char* next = text.data();
+  const char32_t code = utf8::unchecked::next(next);
+  text.remove_prefix(next - text.data());
+  return code;
+}
+
+std::string_view ValidUtf8Prefix(std::string_view text) {
+  return {text.begin(), utf8::find_invalid(std::ranges::find_if_not(text, IsAsciiByte), text.end())};
 }
 
 void NormalizeLineEnds(std::string& text) {
@@ -74,60 +84,62 @@ bool IsInvisible(char32_t code) {
          (code >= 0x2060 && code <= 0x2069) || code == 0xFEFF || code == 0xFFFE || code == 0xFFFF;
 }
 
-}  // namespace
-
-std::optional<char32_t> TakeCodePoint(std::string_view& text) {
-  const auto lead = static_cast<uint8_t>(text.front());
-  text.remove_prefix(1);
-  if (lead < 0x80) return lead;
-  if (lead < 0xC2 || lead > 0xF4) return std::nullopt;
-  const size_t more = size_t{1} + (lead >= 0xE0 ? 1 : 0) + (lead >= 0xF0 ? 1 : 0);
-  if (text.size() < more) return std::nullopt;
-  uint32_t code = lead & (0x3FU >> more);
-  for (const char c : text.substr(0, more)) {
-    if ((static_cast<uint8_t>(c) & 0xC0U) != 0x80) return std::nullopt;
-    code = code << 6U | (static_cast<uint8_t>(c) & 0x3FU);
-  }
-  const bool overlong = (more == 2 && code < 0x800) || (more == 3 && code < 0x10000);
-  if (overlong || IsSurrogate(code) || code > 0x10FFFF) return std::nullopt;
-  text.remove_prefix(more);
-  return code;
-}
-
-bool IsValidUtf8(std::string_view text) {
-  while (!text.empty()) {
-    if (!TakeCodePoint(text)) return false;
-  }
-  return true;
-}
-
-size_t CountCodePoints(std::string_view text) {
-  size_t count = 0;
-  for (; !text.empty(); ++count) TakeCodePoint(text);
-  return count;
-}
-
-std::string Escape(std::string_view text) {
-  std::string escaped;
-  escaped.reserve(text.size());
-  while (!text.empty()) {
-    const std::string_view before = text;
-    const std::optional<char32_t> code = TakeCodePoint(text);
+void AppendEscaped(std::string_view valid, std::string& escaped) {
+  while (!valid.empty()) {
+    const std::string_view before = valid;
+    const char32_t code = TakeValidCodePoint(valid);
     if (code == U'\n') {
       escaped += "\\n";
     } else if (code == U'\r') {
       escaped += "\\r";
     } else if (code == U'\t') {
       escaped += "\\t";
-    } else if (!code || *code < 0x20 || *code == 0x7F) {
-      escaped += fmt::format("\\x{:02x}", static_cast<uint8_t>(before.front()));
-    } else if (IsInvisible(*code)) {
-      escaped += fmt::format("\\u{:04x}", static_cast<uint32_t>(*code));
+    } else if (code < 0x20 || code == 0x7F) {
+      escaped += fmt::format("\\x{:02x}", static_cast<uint32_t>(code));
+    } else if (IsInvisible(code)) {
+      escaped += fmt::format("\\u{:04x}", static_cast<uint32_t>(code));
     } else {
-      escaped += before.substr(0, before.size() - text.size());
+      escaped += before.substr(0, before.size() - valid.size());
     }
   }
-  return escaped;
+}
+
+}  // namespace
+
+std::optional<char32_t> TakeCodePoint(std::string_view& text) {
+  const char* next = text.data();
+  if (!IsAsciiByte(*next)) {
+    // utf8::next would throw on each invalid byte, which binary data is full of.
+    constexpr size_t kLongestSequence = 4;
+    if (utf8::find_invalid(next, next + std::min(text.size(), kLongestSequence)) == next) {
+      text.remove_prefix(1);
+      return std::nullopt;
+    }
+  }
+  return TakeValidCodePoint(text);
+}
+
+bool IsValidUtf8(std::string_view text) { return ValidUtf8Prefix(text).size() == text.size(); }
+
+size_t CountCodePoints(std::string_view text) {
+  for (size_t count = 0;; ++count) {
+    const std::string_view valid = ValidUtf8Prefix(text);
+    count += utf8::unchecked::distance(valid.begin(), valid.end());
+    if (valid.size() == text.size()) return count;
+    text.remove_prefix(valid.size() + 1);
+  }
+}
+
+std::string Escape(std::string_view text) {
+  std::string escaped;
+  escaped.reserve(text.size());
+  while (true) {
+    const std::string_view valid = ValidUtf8Prefix(text);
+    AppendEscaped(valid, escaped);
+    if (valid.size() == text.size()) return escaped;
+    escaped += fmt::format("\\x{:02x}", static_cast<uint8_t>(text[valid.size()]));
+    text.remove_prefix(valid.size() + 1);
+  }
 }
 
 bool LooksLikeText(std::string_view head) {

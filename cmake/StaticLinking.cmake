@@ -8,7 +8,7 @@ endif()
 
 # Only the archive beside a shared library is sure to fit the headers.
 get_filename_component(library_folder "${Protobuf_LIBRARY_RELEASE}" DIRECTORY)
-foreach(name IN ITEMS protobuf re2 yaml-cpp snappy)
+foreach(name IN ITEMS protobuf re2 yaml-cpp snappy pugixml)
   if(NOT EXISTS "${library_folder}/lib${name}.a")
     return()
   endif()
@@ -18,6 +18,7 @@ set(protobuf_library "${library_folder}/libprotobuf.a" Threads::Threads)
 set(re2_library "${library_folder}/libre2.a" Threads::Threads)
 set(yaml_library "${library_folder}/libyaml-cpp.a")
 set(snappy_library "${library_folder}/libsnappy.a")
+set(pugixml_library "${library_folder}/libpugixml.a")
 
 add_library(static_fmt STATIC "${CMAKE_CURRENT_LIST_DIR}/static_fmt.cc")
 set(fmt_library static_fmt)

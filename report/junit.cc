@@ -1,11 +1,12 @@
+#include <cstddef>
 #include <map>
 #include <string>
 #include <string_view>
 #include <unordered_map>
-#include <utility>
 #include <vector>
 
 #include <fmt/core.h>
+#include <pugixml.hpp>
 
 #include "base/unicode.h"
 #include "report/formats.h"
@@ -16,59 +17,70 @@
 namespace modellint {
 namespace {
 
-// One line, for an attribute or an element.
-std::string XmlText(std::string_view text) {
-  static constexpr std::pair<std::string_view, std::string_view> kReplacements[] = {
-      {"&", "&amp;"},
-      {"<", "&lt;"},
-      {">", "&gt;"},
-      {"\"", "&quot;"},
-      {kRunnerCommandStart, "##&#91;"},
-      // Valid UTF-8 that XML forbids.
-      {"\xEF\xBF\xBE", "\\ufffe"},
-      {"\xEF\xBF\xBF", "\\uffff"},
-  };
-  std::string xml = Escape(text);
-  for (const auto& [from, to] : kReplacements) xml = ReplaceEvery(xml, from, to);
-  return xml;
+struct XmlStringWriter : pugi::xml_writer {
+  void write(const void* data, size_t size) override { xml.append(static_cast<const char*>(data), size); }
+
+  std::string xml;
+};
+
+// Escape leaves no character that XML forbids.
+void AddXmlAttribute(pugi::xml_node element, const char* name, std::string_view value) {
+  element.append_attribute(name) = Escape(value).c_str();
 }
 
 bool FailsJunitCase(const Diagnostic& diagnostic) { return diagnostic.severity != Severity::kNote; }
 
-std::string JunitCase(const Diagnostic& diagnostic, const std::string& name) {
-  // The severity goes first: a line that starts with a path could be a workflow command.
-  std::string text = XmlText(fmt::format("{}: {}: {} [{}]", SeverityName(diagnostic.severity), LocationText(diagnostic),
-                                         MessageWithField(diagnostic), diagnostic.rule));
-  if (!diagnostic.help.empty()) text += "\nhelp: " + XmlText(diagnostic.help);
-  const std::string body = FailsJunitCase(diagnostic)
-                               ? fmt::format(R"(<failure type="{}" message="{}">{}</failure>)",
-                                             SeverityName(diagnostic.severity), XmlText(diagnostic.message), text)
-                               : fmt::format("<system-out>{}</system-out>", text);
-  return fmt::format("    <testcase classname=\"{}\" name=\"{}\" file=\"{}\">\n      {}\n    </testcase>\n",
-                     XmlText(diagnostic.model), XmlText(name), XmlText(diagnostic.path), body);
+pugi::xml_node AddJunitCase(pugi::xml_node suite, std::string_view model, std::string_view name,
+                            std::string_view file) {
+  pugi::xml_node test = suite.append_child("testcase");
+  AddXmlAttribute(test, "classname", model);
+  AddXmlAttribute(test, "name", name);
+  AddXmlAttribute(test, "file", file);
+  return test;
 }
 
-struct JunitCases {
-  std::string xml;
+void AddJunitOutcome(pugi::xml_node test, const Diagnostic& diagnostic) {
+  const pugi::xml_node outcome = test.append_child(FailsJunitCase(diagnostic) ? "failure" : "system-out");
+  if (FailsJunitCase(diagnostic)) {
+    AddXmlAttribute(outcome, "type", SeverityName(diagnostic.severity));
+    AddXmlAttribute(outcome, "message", diagnostic.message);
+  }
+  // The severity goes first: a line that starts with a path could be a workflow command.
+  std::string text = Escape(fmt::format("{}: {}: {} [{}]", SeverityName(diagnostic.severity), LocationText(diagnostic),
+                                        MessageWithField(diagnostic), diagnostic.rule));
+  if (!diagnostic.help.empty()) text += "\nhelp: " + Escape(diagnostic.help);
+  outcome.text() = text.c_str();
+}
+
+struct JunitCounts {
   int tests = 0;
   int failures = 0;
 };
 
-JunitCases CasesOfModel(std::string_view model, const std::vector<const Diagnostic*>& diagnostics) {
+void AddJunitSummary(pugi::xml_node element, std::string_view name, JunitCounts counts) {
+  AddXmlAttribute(element, "name", name);
+  element.append_attribute("tests") = counts.tests;
+  element.append_attribute("failures") = counts.failures;
+  element.append_attribute("errors") = 0;
+}
+
+JunitCounts AddCasesOfModel(pugi::xml_node suite, std::string_view model,
+                            const std::vector<const Diagnostic*>& diagnostics) {
   if (diagnostics.empty()) {
-    return {fmt::format("    <testcase classname=\"{0}\" name=\"modellint\" file=\"{0}\"/>\n", XmlText(model)), 1, 0};
+    AddJunitCase(suite, model, "modellint", model);
+    return {.tests = 1};
   }
-  JunitCases cases;
+  JunitCounts counts;
   std::unordered_map<std::string, int> uses;  // GitLab keeps only the first case of a name.
   for (const Diagnostic* diagnostic : diagnostics) {
     std::string name = diagnostic->rule;
     if (!diagnostic->subject.empty()) name += fmt::format(" '{}'", diagnostic->subject);
     if (const int use = ++uses[name]; use > 1) name += fmt::format(" ({})", use);
-    cases.xml += JunitCase(*diagnostic, name);
-    ++cases.tests;
-    if (FailsJunitCase(*diagnostic)) ++cases.failures;
+    AddJunitOutcome(AddJunitCase(suite, model, name, diagnostic->path), *diagnostic);
+    ++counts.tests;
+    if (FailsJunitCase(*diagnostic)) ++counts.failures;
   }
-  return cases;
+  return counts;
 }
 
 }  // namespace
@@ -78,18 +90,25 @@ std::string JunitReport(const RunResult& result, const ReportOptions& /*options*
   for (const CheckedModel& model : result.models) by_model.try_emplace(model.path);
   for (const Diagnostic& diagnostic : result.diagnostics) by_model[diagnostic.model].push_back(&diagnostic);
 
-  JunitCases all;
+  pugi::xml_document document;
+  const pugi::xml_node declaration = document.append_child(pugi::node_declaration);
+  AddXmlAttribute(declaration, "version", "1.0");
+  AddXmlAttribute(declaration, "encoding", "UTF-8");
+  pugi::xml_node suites = document.append_child("testsuites");
+  JunitCounts all;
   for (const auto& [model, diagnostics] : by_model) {
-    const JunitCases cases = CasesOfModel(model, diagnostics);
-    all.xml += fmt::format("  <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"0\">\n{}  </testsuite>\n",
-                           XmlText(model), cases.tests, cases.failures, cases.xml);
-    all.tests += cases.tests;
-    all.failures += cases.failures;
+    const pugi::xml_node suite = suites.append_child("testsuite");
+    const JunitCounts counts = AddCasesOfModel(suite, model, diagnostics);
+    AddJunitSummary(suite, model, counts);
+    all.tests += counts.tests;
+    all.failures += counts.failures;
   }
-  return fmt::format(
-      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
-      "<testsuites name=\"modellint\" tests=\"{}\" failures=\"{}\" errors=\"0\">\n{}</testsuites>\n",
-      all.tests, all.failures, all.xml);
+  AddJunitSummary(suites, "modellint", all);
+
+  XmlStringWriter writer;
+  document.save(writer, "  ");
+  document.reset();  // Before the text is copied.
+  return ReplaceEvery(writer.xml, kRunnerCommandStart, "##&#91;");
 }
 
 }  // namespace modellint
