@@ -46,6 +46,10 @@ modellint_layer(rules ABOVE engine formats)
 modellint_layer(config ABOVE engine formats LINKS deps::yaml)
 modellint_layer(report ABOVE engine LINKS deps::yaml deps::pugixml)
 modellint_layer(cli ABOVE rules config report LINKS deps::cli11)
+# These run once, not for each node or tensor. Optimised for size they build sooner, and a short run maps fewer pages.
+foreach(target IN ITEMS modellint_cli modellint_config modellint_report)
+  target_compile_options(${target} PRIVATE $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:-Os>)
+endforeach()
 target_compile_definitions(modellint_cli PRIVATE MODELLINT_VERSION="${PROJECT_VERSION}")
 
 add_executable(modellint cli/main.cc)

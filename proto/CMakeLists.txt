@@ -1,6 +1,6 @@
 file(GLOB schemas CONFIGURE_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/*.proto")
 set(generated_root "${PROJECT_BINARY_DIR}/generated/schemas")
-file(MAKE_DIRECTORY "${generated_root}")
+file(MAKE_DIRECTORY "${generated_root}/proto")
 
 set(generated "")
 foreach(schema IN LISTS schemas)

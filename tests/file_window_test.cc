@@ -4,6 +4,7 @@
 
 #include <gtest/gtest.h>
 
+#include "base/disk.h"
 #include "base/file.h"
 #include "tests/support/sandbox.h"
 
@@ -13,7 +14,7 @@ namespace {
 TEST(FileWindow, EachLiveWindowHasItsOwnBuffer) {
   const Sandbox sandbox;
   ASSERT_TRUE(sandbox.Write("shard", "leftright"));
-  const auto file = File::Open(sandbox.PathOf("shard"));
+  const auto file = Disk().Open(sandbox.PathOf("shard"));
   ASSERT_TRUE(file);
   // The second round takes the buffers that the first has left.
   for (int round = 0; round < 2; ++round) {

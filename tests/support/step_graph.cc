@@ -7,8 +7,10 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
+#include "base/disk.h"
 #include "base/text.h"
 #include "formats/tensorflow/graph/op_registry.h"
+#include "formats/tensorflow/tensorflow.h"
 
 namespace modellint {
 namespace {
@@ -115,7 +117,7 @@ tensorflow::AttrValue& AddAttrTo(tensorflow::NodeDef& node, std::string_view nam
 
 std::unique_ptr<Model> LoadGraphIn(const Sandbox& sandbox, const tensorflow::GraphDef& graph) {
   EXPECT_TRUE(sandbox.Write("graph.pb", graph.SerializeAsString()));
-  return Model::Load({.path = sandbox.PathOf("graph.pb"), .file = sandbox.PathOf("graph.pb")});
+  return LoadMessageFile(Disk(), sandbox.PathOf("graph.pb"));
 }
 
 std::string InferredText(const Model& model, const std::string& node, std::span<const FedShape> feeds) {

@@ -1,0 +1,75 @@
+// The lines between folders that are finer than CMake's include paths.
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include <gtest/gtest.h>
+#include <re2/re2.h>
+
+#include "base/disk.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "tests/support/paths.h"
+
+namespace modellint {
+namespace {
+
+// By path from the project's root.
+std::map<std::string, std::string> SourcesIn(const std::vector<std::string>& folders) {
+  std::map<std::string, std::string> sources;
+  for (const std::string& folder : folders) {
+    const size_t before = sources.size();
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(SourcePath(folder))) {
+      const std::string extension = entry.path().extension();
+      if (extension != ".cc" && extension != ".h") continue;
+      sources[JoinPath(folder, entry.path().lexically_relative(SourcePath(folder)).string())] =
+          *Disk().Read(entry.path(), INT32_MAX);
+    }
+    EXPECT_GT(sources.size(), before) << folder;
+  }
+  return sources;
+}
+
+void ExpectNoMatchIn(const std::vector<std::string>& folders, const std::string& pattern) {
+  const RE2 forbidden("(" + pattern + ")");
+  ASSERT_TRUE(forbidden.ok());
+  for (const auto& [path, text] : SourcesIn(folders)) {
+    std::string found;
+    EXPECT_FALSE(RE2::PartialMatch(text, forbidden, &found)) << path << " has " << found;
+  }
+}
+
+TEST(Layout, SharedRulesIncludeNoFormat) {
+  ExpectNoMatchIn({"rules/file", "rules/weights", "rules/policy", "rules/breaking", "rules/custom"},
+                  "#include \"(formats|rules/common)/.*");
+}
+
+TEST(Layout, NoFamilyIncludesAnother) {
+  const RE2 include("#include \"rules/(\\w+)/");
+  for (const auto& [path, text] : SourcesIn({"rules"})) {
+    std::string family;
+    for (re2::StringPiece rest(text); RE2::FindAndConsume(&rest, include, &family);) {
+      EXPECT_TRUE(family == "common" || family == Split(path, '/').at(1)) << path << " includes " << family;
+    }
+  }
+}
+
+TEST(Layout, ReadersAndRulesReachFilesOnlyThroughATree) {
+  ExpectNoMatchIn({"model", "formats", "rules"},
+                  R"(Disk\(\)|#include <(filesystem|fstream|fcntl\.h|dirent\.h|sys/stat\.h)>|\bfopen\()");
+}
+
+TEST(Layout, TheProtobufReaderNamesNoFormatsMessage) {
+  ExpectNoMatchIn({"model/protobuf"}, R"((tensorflow|tflite)::\w+|\w+\.pb\.h")");
+}
+
+TEST(Layout, NoFolderOfReadersIsCrowded) {
+  std::map<std::string, int> counts;
+  for (const auto& [path, text] : SourcesIn({"model", "formats"}))
+    counts[FolderOf(path)] += path.ends_with(".cc") ? 1 : 0;
+  for (const auto& [folder, count] : counts) EXPECT_LE(count, 20) << folder;
+}
+
+}  // namespace
+}  // namespace modellint
