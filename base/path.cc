@@ -37,6 +37,10 @@ std::string ExtensionOf(std::string_view path) {
   return dot == std::string_view::npos ? "" : ToLower(name.substr(dot));
 }
 
+bool IsWithin(std::string_view path, std::string_view folder) {
+  return path.starts_with(folder) && (path.size() == folder.size() || folder == "/" || path[folder.size()] == '/');
+}
+
 std::string AbsolutePath(std::string_view path) {
   std::filesystem::path absolute;
   for (const std::filesystem::path& part : WorkingFolder() / path) {

@@ -19,4 +19,7 @@ std::string AbsolutePath(std::string_view path);
 // The same, relative to the working directory: one spelling for each path.
 std::string DisplayPath(std::string_view path);
 
+// Whether the absolute `path` is `folder` or lies below it.
+bool IsWithin(std::string_view path, std::string_view folder);
+
 }  // namespace modellint

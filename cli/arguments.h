@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/severity.h"
+#include "model/severity.h"
 
 namespace modellint {
 

@@ -13,7 +13,7 @@
 #include "base/pattern.h"
 #include "base/result.h"
 #include "config/yaml.h"
-#include "engine/severity.h"
+#include "model/severity.h"
 
 // Typed values from YAML. For use inside config/ only: each function throws a Refusal at a mistake, which ParseYaml and
 // LoadConfig turn into an error. `what` names the value in messages.

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
-#include "engine/severity.h"
+#include "model/place.h"
+#include "model/severity.h"
 
 namespace modellint {
 
@@ -21,8 +23,12 @@ struct Diagnostic {
   int line = 0;    // From 1; 0 in a binary file.
   int column = 0;  // In characters, from 1.
   std::string fingerprint{};
-  std::string excerpt{};  // The source line, or the part of a long one around the column.
-  int caret = 0;          // The column's position in `excerpt`, in characters from 1.
+  std::string excerpt{};                // The source line, or the part of a long one around the column.
+  int caret = 0;                        // The column's position in `excerpt`, in characters from 1.
+  std::vector<std::string> subjects{};  // Of all the faults that it stands for, if they are several.
+  // From the fault, and in no report.
+  std::vector<std::string> aliases{};
+  std::shared_ptr<const SharedCause> cause{};
 };
 
 struct CheckedModel {

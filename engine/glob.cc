@@ -32,10 +32,6 @@ std::string GlobNameAsPattern(std::string_view name) {
 
 }  // namespace
 
-bool IsWithin(std::string_view path, std::string_view folder) {
-  return path.starts_with(folder) && (path.size() == folder.size() || folder == "/" || path[folder.size()] == '/');
-}
-
 Result<Glob> Glob::Compile(std::string_view text, std::string_view folder) {
   if (Trim(text).empty()) return Fail("a glob is empty");
   if (text.starts_with('!')) return Fail("the glob '{}' starts with '!', but globs cannot be negated", text);

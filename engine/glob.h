@@ -16,9 +16,6 @@ struct GlobTarget {
   std::string in_repository;  // From the repository's root; outside a repository, from the file system's.
 };
 
-// Whether the absolute `path` is `folder` or lies below it.
-bool IsWithin(std::string_view path, std::string_view folder);
-
 // `*` and `?` stay inside one name, `**` crosses folders, and `a/**` and `a/` also match `a`. All else is literal.
 class Glob {
  public:

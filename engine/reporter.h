@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <deque>
 #include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -11,8 +12,8 @@
 
 #include "base/nearest.h"
 #include "engine/options.h"
-#include "engine/severity.h"
 #include "model/place.h"
+#include "model/severity.h"
 
 namespace modellint {
 
@@ -31,6 +32,12 @@ struct Finding {
     fault.help = fmt::format(format, std::forward<Args>(args)...);
     return *this;
   }
+  // All findings with this very cause may be shown as one.
+  Finding& Because(std::shared_ptr<const SharedCause> cause) {
+    fault.cause = std::move(cause);
+    return *this;
+  }
+
   // For a milder form of the rule's fault.
   Finding& AtMost(Severity severity) {
     ceiling = severity;

@@ -8,7 +8,7 @@
 
 #include "engine/options.h"
 #include "engine/reporter.h"
-#include "engine/severity.h"
+#include "model/severity.h"
 
 namespace modellint {
 
@@ -23,9 +23,10 @@ struct Rule {
   std::string_view summary{};            // One sentence: what is wrong.
   std::string_view details{};            // When exactly it fires, and what TensorFlow does with the fault.
   std::string_view help{};               // What to do: one line, in lower case, without a full stop.
-  Check check = nullptr;                 // Null for a rule about a whole run.
+  Check check = nullptr;                 // Null if all its findings come from Model::Faults, or are about a whole run.
   std::initializer_list<OptionSpec> options{};
   bool on_by_default = true;
+  bool reports_unreadable = false;   // Other rules may be silent because of its fault, so `--select` leaves it on.
   bool scans_values = false;         // Values are scanned for NaN only if such a rule is on.
   bool compares_models = false;      // Runs in `diff`, which runs no other rules.
   const void* definition = nullptr;  // For the `check` of a rule that is made at run time.

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <deque>
+#include <iterator>
+#include <map>
+#include <stdexcept>
 #include <tuple>
 
 #include "base/disk.h"
@@ -19,15 +22,29 @@ std::string ShownText(std::string_view text) {
   return Escape(text.substr(0, kMostBytes / 2)) + " [...] " + Escape(text.substr(text.size() - kMostBytes / 2));
 }
 
+std::map<std::string_view, std::vector<RuleFault>> FaultsByRule(const Model& model, const Settings& settings) {
+  std::map<std::string_view, std::vector<RuleFault>> by_rule;
+  if (model.previous() != nullptr) return by_rule;
+  for (RuleFault& found : model.Faults()) by_rule[found.rule].push_back(std::move(found));
+  for (const auto& entry : by_rule) {
+    if (settings.Find(entry.first) == nullptr) throw std::logic_error(fmt::format("there is no rule {}", entry.first));
+  }
+  return by_rule;
+}
+
 std::deque<Finding> CollectFindings(Model& model, const Settings& settings) {
   std::deque<Finding> findings;
+  std::map<std::string_view, std::vector<RuleFault>> read = FaultsByRule(model, settings);
   for (const RuleSetting& setting : settings.rules) {
     const Rule& rule = *setting.rule;
-    const bool applies = rule.check != nullptr && rule.compares_models == (model.previous() != nullptr);
-    if (setting.severity == Severity::kOff || !applies) continue;
+    if (setting.severity == Severity::kOff || rule.compares_models != (model.previous() != nullptr)) continue;
+
     const size_t first = findings.size();
     Reporter reporter(rule, settings, findings);
-    rule.check(model, reporter);
+    if (const auto own = read.find(rule.id); own != read.end()) {
+      for (RuleFault& found : own->second) reporter.Add(std::move(found.fault)).AtMost(found.ceiling);
+    }
+    if (rule.check != nullptr) rule.check(model, reporter);
     for (size_t i = first; i < findings.size(); ++i) {
       Finding& finding = findings[i];
       // What is broken does not depend on the severity that the config gives it.
@@ -41,6 +58,8 @@ std::deque<Finding> CollectFindings(Model& model, const Settings& settings) {
 }
 
 Diagnostic DiagnosticOf(const ModelSource& model, const Finding& finding, Location location) {
+  std::vector<std::string> aliases;
+  std::ranges::transform(finding.fault.aliases, std::back_inserter(aliases), ShownText);
   return {
       .rule = std::string(finding.rule->id),
       .severity = finding.ceiling,
@@ -54,6 +73,8 @@ Diagnostic DiagnosticOf(const ModelSource& model, const Finding& finding, Locati
       .column = location.position.column,
       .excerpt = std::move(location.excerpt.text),
       .caret = location.excerpt.caret,
+      .aliases = std::move(aliases),
+      .cause = finding.fault.cause,
   };
 }
 

@@ -15,7 +15,9 @@ bool Waiver::CoversModel(const GlobTarget& model) const {
 }
 
 bool Waiver::Covers(const Diagnostic& diagnostic) const {
-  return Rule{.id = diagnostic.rule}.GoesBy(rule) && (!subject || subject->Matches(diagnostic.subject));
+  if (!Rule{.id = diagnostic.rule}.GoesBy(rule)) return false;
+  const auto matches = [&](const std::string& name) { return subject->Matches(name); };
+  return !subject || matches(diagnostic.subject) || std::ranges::any_of(diagnostic.aliases, matches);
 }
 
 std::string Today() {

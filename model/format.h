@@ -28,6 +28,8 @@ struct Claim {
   std::vector<ModelSource> models{};
   // Named like a model's file without being one, so that even a search counts it as skipped.
   bool is_lookalike = false;
+  // For what may hold a model and is passed over, the reason that reports give: "ONNX is not read".
+  std::string why_unread{};
 };
 
 struct Format {

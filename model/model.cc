@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "base/path.h"
 #include "model/content_scan.h"
 #include "model/format.h"
 #include "model/graph_summary.h"
@@ -59,6 +60,13 @@ Model::Model(ModelSource source, ModelOptions options, DocumentOrFault document)
 }
 
 Model::~Model() = default;
+
+bool Model::IsOutside(const std::string& path) const {
+  if (!options_.checked_folders || path == kStandardInput) return false;
+  const std::string real = tree().RealPath(path);
+  return std::ranges::none_of(*options_.checked_folders,
+                              [&](const std::string& folder) { return IsWithin(real, folder); });
+}
 
 bool Model::has_shared_rules() const { return source_.format->shared_rules; }
 

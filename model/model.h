@@ -16,6 +16,7 @@
 #include "model/model_options.h"
 #include "model/model_source.h"
 #include "model/protobuf/document.h"
+#include "model/severity.h"
 #include "model/tensor_entry.h"
 
 namespace modellint {
@@ -25,6 +26,13 @@ struct GraphSummary;
 struct ModelFile {
   std::string path;
   uint64_t bytes = 0;
+};
+
+// A fault that a format's reader finds, and the rule that reports it.
+struct RuleFault {
+  std::string_view rule;
+  Fault fault;
+  Severity ceiling = Severity::kError;
 };
 
 // A message that a YAML rule looks at, valid during the visit.
@@ -51,6 +59,8 @@ class Model {
   const Tree& tree() const { return *source_.tree; }
   const ModelSource& source() const { return source_; }
   const ModelOptions& options() const { return options_; }
+  // Whether the file really lies outside all that the user asked to have checked. No text of it may reach a report.
+  bool IsOutside(const std::string& path) const;
   // See Format::shared_rules.
   bool has_shared_rules() const;
 
@@ -61,6 +71,9 @@ class Model {
   std::vector<ModelFile> Files() const;
   // What the `file` rules report.
   virtual std::vector<FileFault> FileFaults() const { return {}; }
+  // What its reader finds beyond that. It is reported under each rule that is on, beside what the rule itself finds, so
+  // one rule can serve many formats.
+  virtual std::vector<RuleFault> Faults() const { return {}; }
   // What keeps the lists of graphs and tensors from being whole.
   virtual std::vector<FileFault> WhyIncomplete() const { return FileFaults(); }
   // What keeps that which the model promises from being known. Of the kind kMissing if it is not in the tree.

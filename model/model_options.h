@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
@@ -34,9 +35,12 @@ struct Restore {
 struct ModelOptions {
   std::string tensorflow{};  // A known release, such as "2.15"; empty if none was chosen.
   std::vector<Pattern> extra_ops{};
+  std::string keras{};                    // Likewise.
+  std::vector<Pattern> custom_objects{};  // The classes and functions that the program gives to Keras.
   ReadDepth depth = ReadDepth::kValues;
   std::vector<Conversion> conversions{};
   std::vector<Restore> restores{};
+  std::shared_ptr<const std::vector<std::string>> checked_folders{};  // Real paths. Null for no bounds.
 };
 
 }  // namespace modellint

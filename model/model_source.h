@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/tree.h"
 
@@ -31,6 +32,8 @@ struct ModelSource {
   std::string file{};                    // The file to report at when nothing more exact is known. It exists.
   bool is_folder = false;
   Promises promises{};
+  bool is_named = false;                               // A person named its file.
+  std::vector<std::string> other_paths{};              // Those that lead to it through links.
   const google::protobuf::Descriptor* type = nullptr;  // Set by the user, for `file`.
 };
 

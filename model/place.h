@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -48,12 +50,23 @@ inline Place InFile(std::string path, int line = 0, int column = 0) {
 
 Place InText(const SourceText& source, size_t offset);
 
+// What many faults of one rule have in common. Waivers and baselines see each of them; if `least` or more are left,
+// reports show them as one, at the place of the first.
+struct SharedCause {
+  // `names` lists the first few subjects: "'a', 'b' and 7 more".
+  std::function<std::string(size_t count, const std::string& names)> message;
+  size_t least = 2;
+  std::string help{};  // Empty for that of the first.
+};
+
 // A fault as a reader or an analysis finds it, before it belongs to a rule.
 struct Fault {
   Place place;
   std::string subject;  // The name of what is at fault: never an index, since fingerprints come from it.
   std::string message;
-  std::string help{};  // Empty for the rule's own.
+  std::string help{};                  // Empty for the rule's own.
+  std::vector<std::string> aliases{};  // Other subjects that waivers and baselines may know it by.
+  std::shared_ptr<const SharedCause> cause{};
 };
 
 }  // namespace modellint

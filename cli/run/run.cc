@@ -14,6 +14,7 @@
 #include "cli/progress.h"
 #include "cli/run/examine.h"
 #include "cli/run/run_plan.h"
+#include "engine/fold.h"
 #include "engine/runner.h"
 
 namespace modellint {
@@ -67,6 +68,7 @@ RunResult ResultOf(std::vector<Examined> all, int skipped) {
   for (Examined& examined : all) {
     if (examined.kind) result.models.push_back({examined.path, std::string(*examined.kind), examined.suppressed});
     result.suppressed += examined.suppressed;
+    FoldSharedCauses(examined.diagnostics);
     for (Diagnostic& diagnostic : examined.diagnostics) {
       result.failed |= examined.fail_on != Severity::kOff && diagnostic.severity >= examined.fail_on;
       if (!rules.contains(diagnostic.rule))

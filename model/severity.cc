@@ -1,4 +1,4 @@
-#include "engine/severity.h"
+#include "model/severity.h"
 
 #include <algorithm>
 #include <array>
