@@ -11,6 +11,7 @@
 #include <benchmark/benchmark.h>
 
 #include "base/crc32c.h"
+#include "base/disk.h"
 #include "formats/tensorflow/checkpoint/checkpoint.h"
 #include "formats/tensorflow/checkpoint/tiling.h"
 #include "tests/support/table_encoder.h"
@@ -44,7 +45,7 @@ void VerifyCheckpoint(benchmark::State& state) {
   const std::string prefix = (folder / "model").string();
   WriteBenchBundle(prefix, state.range(0), state.range(1));
   for ([[maybe_unused]] auto iteration : state) {
-    if (!Checkpoint(prefix, true).sound()) state.SkipWithError("the checkpoint is not sound");
+    if (!Checkpoint(Disk(), prefix, ReadDepth::kValues).sound()) state.SkipWithError("the checkpoint is not sound");
   }
   state.SetItemsProcessed(state.iterations() * state.range(0));
   state.SetBytesProcessed(state.iterations() * state.range(0) * state.range(1));

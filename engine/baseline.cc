@@ -11,35 +11,13 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/unicode.h"
+#include "base/versioned_path.h"
 #include "engine/baseline_format.h"
 #include "engine/glob.h"
 #include "engine/stable_name.h"
 
 namespace modellint {
 namespace {
-
-// A path, split at its last folder name of digits.
-struct VersionedPath {
-  std::string lineage;       // The rest, which all versions share.
-  std::string_view version;  // Empty if there is none.
-
-  std::pair<size_t, std::string_view> Rank() const {
-    const std::string_view digits = version.substr(std::min(version.find_first_not_of('0'), version.size()));
-    return {version.empty() ? 0 : digits.size() + 1, digits};
-  }
-};
-
-VersionedPath SplitAtVersion(std::string_view path) {
-  std::vector<std::string_view> names = Split(path, '/');
-  VersionedPath split;
-  if (const auto last = std::find_if(names.rbegin(), names.rend(), IsDigits); last != names.rend()) {
-    split.version = std::exchange(*last, {});
-  }
-  for (const std::string_view name : names) {
-    if (!name.empty()) split.lineage += fmt::format("/{}", name);
-  }
-  return split;
-}
 
 std::string PathFromFolder(const std::string& absolute, const std::string& folder) {
   return std::filesystem::path(absolute).lexically_relative(folder).generic_string();

@@ -85,7 +85,7 @@ void WriteEncoded(const Sandbox& sandbox, const Result<EncodedFiles>& files) {
 
 void ExpectEveryFlipIsReported(const Sandbox& sandbox, std::string_view path, size_t unchecked_tail = 0) {
   const std::string bytes = *sandbox.Read(path);
-  ASSERT_TRUE(Checkpoint(sandbox.PathOf("model"), true).sound());
+  ASSERT_TRUE(Checkpoint(Disk(), sandbox.PathOf("model"), ReadDepth::kValues).sound());
   for (size_t bit = 0; bit < 8 * (bytes.size() - unchecked_tail); ++bit) {
     std::string flipped = bytes;
     flipped[bit / 8] = static_cast<char>(flipped[bit / 8] ^ (1U << (bit % 8)));
@@ -146,14 +146,14 @@ TEST(Checkpoint, GivesTheSameResultForATensorThatThreadsShare) {
   }
   for (const size_t at : {size_t{0}, size_t{kBytesPerTask}, data.size() - 1}) {
     ASSERT_TRUE(sandbox.Write(kTestShard, "\1\1\1" + std::string(data).replace(at, 1, "\1")));
-    EXPECT_FALSE(Checkpoint(sandbox.PathOf("model"), true).sound()) << "byte " << at;
+    EXPECT_FALSE(Checkpoint(Disk(), sandbox.PathOf("model"), ReadDepth::kValues).sound()) << "byte " << at;
   }
 }
 
 TEST(Checkpoint, VerifiesStringsThatOutgrowTheWindow) {
   const Sandbox sandbox;
   WriteEncoded(sandbox, EncodeBundle("model", "long string [2] = a " + std::string(FileWindow::kBytes + 1, 'b')));
-  EXPECT_TRUE(Checkpoint(sandbox.PathOf("model"), true).sound());
+  EXPECT_TRUE(Checkpoint(Disk(), sandbox.PathOf("model"), ReadDepth::kValues).sound());
 }
 
 TEST(FileWindow, FailsOnAFileThatShrinks) {

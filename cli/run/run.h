@@ -14,6 +14,7 @@ namespace modellint {
 struct LoadedModel {
   std::unique_ptr<Model> previous{};  // In a diff; null for a model that is new, on which no rule runs.
   std::unique_ptr<Model> model{};     // Null if the files are no model: they count as skipped.
+  std::string why_not_compared{};     // In a diff, if there is no previous one: "it is new since main".
 };
 
 // Called from many threads. An error ends the run with exit status 2.

@@ -4,7 +4,6 @@
 
 #include "base/file_window.h"
 #include "base/limits.h"
-#include "proto/tensor.pb.h"
 
 namespace modellint {
 namespace {
