@@ -283,6 +283,10 @@ Result<CommandLine> ParseCommand(const CommandSpec& spec, std::vector<std::strin
   CommandOptions options(app, line.arguments);
   (options.*spec.declare)();
   try {
+    for (std::string& word : words) {
+      // CLI11 would read this as a list.
+      if (word.starts_with('[') && word.ends_with(']')) word.insert(0, "./");
+    }
     std::ranges::reverse(words);
     app.parse(words);
     line.command = spec.run;

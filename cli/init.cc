@@ -6,6 +6,7 @@
 #include "base/write_file.h"
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "config/finder.h"
 #include "formats/tensorflow/saved_model/layout.h"
 
 namespace modellint {
@@ -54,8 +55,8 @@ Result<Outcome> RunInit(const Arguments& arguments) {
   if (IsSavedModelFolder(Disk(), folder)) {
     return Fail("{} is a SavedModel, and a config inside one is not read; run init in the folder above", folder);
   }
-  const std::string hidden = JoinPath(folder, ".modellint.yaml");
-  const std::string path = Disk().Exists(hidden) ? hidden : JoinPath(folder, "modellint.yaml");
+  const std::vector<std::string> present = ConfigFilesIn(folder);
+  const std::string path = present.empty() ? JoinPath(folder, "modellint.yaml") : present.front();
   if (Disk().Exists(path) && !arguments.force) return Fail("{} already exists; pass --force to replace it", path);
   if (const Status written = WriteFileAtomically(path, kStarterConfig); !written) {
     return Fail("cannot write {}: {}", path, written.error().message);

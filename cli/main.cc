@@ -2,6 +2,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
+#include <filesystem>
 #include <new>
 
 #include "base/parallel.h"
@@ -20,6 +21,9 @@ Result<Outcome> RunCommandLine(int argc, const char* const* argv) {
   if (line->command == nullptr) {
     if (const Status printed = Print(line->answer); !printed) return printed.error();
     return Outcome::kClean;
+  }
+  if (std::error_code error; std::filesystem::current_path(error).empty()) {
+    return Fail("the working folder is gone; change to one that exists");
   }
   SilenceProtobufLog();
   SetJobs(line->arguments.jobs);

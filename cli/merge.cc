@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "cli/output_guard.h"
 #include "cli/run/targets.h"
 #include "report/json.h"
 
@@ -25,6 +26,7 @@ Result<SavedReport> ReadSavedReport(const std::string& path) {
 }  // namespace
 
 Result<Outcome> RunMerge(const Arguments& arguments) {
+  if (const Status harmless = RefuseHarmfulOutputs(arguments); !harmless) return harmless.error();
   std::vector<SavedReport> reports;
   for (const std::string& path : arguments.operands) {
     auto report = ReadSavedReport(path);

@@ -1,15 +1,11 @@
 #include "cli/output.h"
 
-#include <poll.h>
 #include <unistd.h>
 
-#include <cerrno>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
-#include <system_error>
 
-#include "base/disk.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "base/write_file.h"
@@ -43,7 +39,7 @@ class DeferredInterrupts {
 
 Status WriteLeavingNoPart(const std::string& path, std::string_view content) {
   // A pipe can block for ever, and is written without a temporary file.
-  if (Disk().TypeOf(path) == EntryType::kOther) return WriteFileAtomically(path, content);
+  if (IsStream(path)) return WriteFileAtomically(path, content);
   const DeferredInterrupts deferred;
   return WriteFileAtomically(path, content);
 }
@@ -51,29 +47,14 @@ Status WriteLeavingNoPart(const std::string& path, std::string_view content) {
 }  // namespace
 
 Status Print(std::string_view text) {
-  while (!text.empty()) {
-    const ssize_t written = write(STDOUT_FILENO, text.data(), text.size());
-    if (written >= 0) {
-      text.remove_prefix(static_cast<size_t>(written));
-    } else if (errno == EPIPE) {
-      break;
-    } else if (errno == EAGAIN) {  // Some CI runners hand out non-blocking pipes.
-      pollfd output = {.fd = STDOUT_FILENO, .events = POLLOUT, .revents = 0};
-      poll(&output, 1, -1);
-    } else if (errno != EINTR) {
-      return Fail("cannot write to standard output: {}", ToLower(std::generic_category().message(errno)));
-    }
-  }
-  return {};
+  const Status written = WriteAll(STDOUT_FILENO, text);
+  return written ? written : Fail("cannot write to standard output: {}", written.error().message);
 }
 
 void PrintNotice(std::string_view text) {
   std::string notice = "modellint: ";
-  for (const std::string_view line : Split(text, '\n')) {
-    if (Trim(line).starts_with("::")) notice += '\\';  // It would be a command to GitHub's runner.
-    notice += Escape(line) + "\n";
-  }
-  std::fputs(WithoutRunnerCommands(notice).c_str(), stderr);
+  for (const std::string_view line : Split(text, '\n')) notice += Escape(line) + "\n";
+  std::fputs(AsPlainLog(notice).c_str(), stderr);
 }
 
 bool IsCapableTerminal(int descriptor) { return isatty(descriptor) != 0 && EnvironmentValue("TERM") != "dumb"; }

@@ -38,12 +38,14 @@ void ApplyLayer(const RuleLayer& layer, Settings& settings) {
   }
 }
 
+bool Override::Matches(const GlobTarget& model) const { return AnyGlobMatches(paths, model); }
+
 bool Config::Excludes(const GlobTarget& model) const { return AnyGlobMatches(exclude, model); }
 
 Settings Config::SettingsFor(const ModelSource& source, const GlobTarget& model) const {
   Settings own = settings;
   for (const Override& entry : overrides) {
-    if (AnyGlobMatches(entry.paths, model)) ApplyLayer(entry.rules, own);
+    if (entry.Matches(model)) ApplyLayer(entry.rules, own);
   }
   AppendTied(conversions, source, own.model.conversions);
   AppendTied(restores, source, own.model.restores);

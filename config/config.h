@@ -33,6 +33,10 @@ using RuleLayer = std::vector<RuleEntry>;
 struct Override {
   std::vector<Glob> paths;
   RuleLayer rules;
+  std::string file{};
+  ConfigPosition at{};
+
+  bool Matches(const GlobTarget& model) const;
 };
 
 // A path that a config gives.

@@ -1,5 +1,7 @@
 #include "config/finder.h"
 
+#include <algorithm>
+#include <array>
 #include <utility>
 
 #include "base/disk.h"
@@ -10,24 +12,31 @@
 namespace modellint {
 namespace {
 
-constexpr std::string_view kPlainConfigName = "modellint.yaml";
-constexpr std::string_view kHiddenConfigName = ".modellint.yaml";
+// In pairs, of which a folder may hold only one. The first pair wins.
+constexpr auto kConfigNames =
+    std::to_array<std::string_view>({"modellint.yaml", ".modellint.yaml", "modellint.yml", ".modellint.yml"});
 
 std::string ParentFolder(const std::string& absolute) { return AbsolutePath(absolute + "/.."); }
 
 // Empty if the folder has none. One inside a model would let the model choose how it is checked.
 std::string ConfigFileIn(const std::string& folder) {
-  for (const std::string_view name : {kPlainConfigName, kHiddenConfigName}) {
-    if (!Disk().Exists(JoinPath(folder, name))) continue;
-    const bool is_in_model = IsModelFolder(Disk(), Formats(), folder) || IsPartOfModelFolder(Disk(), Formats(), folder);
-    return is_in_model ? "" : DisplayPath(JoinPath(folder, name));
-  }
-  return "";
+  const std::vector<std::string> files = ConfigFilesIn(folder);
+  if (files.empty() || IsModelFolder(Disk(), Formats(), folder) || IsPartOfModelFolder(Disk(), Formats(), folder))
+    return "";
+  return DisplayPath(files.front());
 }
 
 }  // namespace
 
-bool IsConfigFileName(std::string_view name) { return name == kPlainConfigName || name == kHiddenConfigName; }
+bool IsConfigFileName(std::string_view name) { return std::ranges::count(kConfigNames, name) > 0; }
+
+std::vector<std::string> ConfigFilesIn(const std::string& folder) {
+  std::vector<std::string> files;
+  for (const std::string_view name : kConfigNames) {
+    if (std::string path = JoinPath(folder, name); Disk().Exists(path)) files.push_back(std::move(path));
+  }
+  return files;
+}
 
 ConfigFinder::ConfigFinder(const RuleBook& book)
     : book_(book), defaults_{.settings = Settings::Defaults(book.built_in)} {}
@@ -53,7 +62,11 @@ std::string ConfigFinder::FolderOfModel(const ModelSource& source) {
 const std::string& ConfigFinder::FileForFolder(const std::string& folder) {
   if (const auto known = file_by_folder_.find(folder); known != file_by_folder_.end()) return known->second;
   std::string file = ConfigFileIn(folder);
-  if (file.empty() && folder != "/" && RepositoryOf(folder) != folder) file = FileForFolder(ParentFolder(folder));
+  if (file.empty() && folder != "/" && RepositoryOf(folder) != folder) {
+    // What is above a link comes before what is above its target.
+    file = FileForFolder(FolderOf(folder));
+    if (file.empty()) file = FileForFolder(ParentFolder(folder));
+  }
   return file_by_folder_.emplace(folder, std::move(file)).first->second;
 }
 
@@ -62,8 +75,9 @@ Result<const Config*> ConfigFinder::ForFolder(const std::string& folder) {
   const std::string& file = FileForFolder(AbsolutePath(folder));
   if (file.empty()) return &defaults_;
   if (const auto loaded = by_file_.find(file); loaded != by_file_.end()) return &loaded->second;
-  if (NameOf(file) == kPlainConfigName && Disk().Exists(JoinPath(FolderOf(file), kHiddenConfigName))) {
-    return Fail("{}:1: this folder also has a {}; keep one of the two", file, kHiddenConfigName);
+  if (const auto rivals = ConfigFilesIn(FolderOf(file));
+      rivals.size() > 1 && ExtensionOf(rivals[1]) == ExtensionOf(file)) {
+    return Fail("{}:1: this folder also has a {}; keep one of the two", file, NameOf(rivals[1]));
   }
   return Load(file);
 }

@@ -46,5 +46,7 @@ class ConfigFinder {
 };
 
 bool IsConfigFileName(std::string_view name);
+// The files of such names in a folder. The first is the one that counts.
+std::vector<std::string> ConfigFilesIn(const std::string& folder);
 
 }  // namespace modellint

@@ -76,8 +76,8 @@ class SectionReader {
 
   void ReadOverride(const YamlNode& node) {
     const Record given(node, "an override", OverrideKeys());
-    config_.overrides.push_back(
-        {ReadSomeGlobs(given.Require("paths"), "'paths'"), ReadRuleLayer(given.Get("rules"), config_.settings)});
+    config_.overrides.push_back({ReadSomeGlobs(given.Require("paths"), "'paths'"),
+                                 ReadRuleLayer(given.Get("rules"), config_.settings), file_, node.at});
   }
 
   void ReadConversion(const YamlNode& node) {

@@ -1,8 +1,10 @@
 #include "engine/baseline.h"
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <filesystem>
+#include <iterator>
 #include <optional>
 #include <set>
 #include <utility>
@@ -41,9 +43,27 @@ std::vector<BaselineFinding> AsBaselineFindings(const std::string& model, const 
                         .file = file->second,
                         .field = StableFieldPath(diagnostic.field),
                         .severity = diagnostic.severity,
-                        .message = WithoutExportNumbers(diagnostic.message)});
+                        .message = WithoutExportNumbers(diagnostic.message),
+                        .aliases = diagnostic.aliases});
   }
   return findings;
+}
+
+// What an earlier release may have recorded for the same fault: a former subject, and a field path that ended sooner.
+std::vector<BaselineFinding> FormerFormsOf(const BaselineFinding& found) {
+  std::vector<std::string> subjects = {found.subject};
+  std::ranges::transform(found.aliases, std::back_inserter(subjects), WithoutExportNumbers);
+  std::vector<BaselineFinding> forms;
+  for (const std::string& subject : subjects) {
+    for (size_t end = found.field.size() + 1; end-- > 0;) {
+      const bool ends_a_step =
+          end == 0 || end == found.field.size() || found.field[end] == '.' || found.field[end] == '[';
+      if (!ends_a_step) continue;
+      forms.push_back(
+          {.rule = found.rule, .subject = subject, .file = found.file, .field = found.field.substr(0, end)});
+    }
+  }
+  return forms;
 }
 
 // Which of `found` the recorded findings account for. Each recorded one is spent once, on a finding that is no more
@@ -63,10 +83,22 @@ std::vector<bool> MatchFindings(const std::vector<BaselineFinding>& recorded,
     --budget[{found[i].Identity(), found[i].severity}];
     matched[i] = true;
   }
-  for (const Severity severity : {Severity::kNote, Severity::kWarning, Severity::kError}) {
+  const auto spend = [&](const BaselineFinding& finding, Severity severity) {
+    const auto left = budget.find({finding.Identity(), severity});
+    return left != budget.end() && left->second-- > 0;
+  };
+  constexpr std::array kSeverities = {Severity::kNote, Severity::kWarning, Severity::kError};
+  for (const Severity severity : kSeverities) {
     for (size_t i = 0; i < found.size(); ++i) {
-      if (!matched[i] && found[i].severity <= severity) matched[i] = budget[{found[i].Identity(), severity}]-- > 0;
+      if (!matched[i] && found[i].severity <= severity) matched[i] = spend(found[i], severity);
     }
+  }
+  for (size_t i = 0; i < found.size(); ++i) {
+    if (matched[i]) continue;
+    matched[i] = std::ranges::any_of(FormerFormsOf(found[i]), [&](const BaselineFinding& form) {
+      return std::ranges::any_of(
+          kSeverities, [&](Severity severity) { return found[i].severity <= severity && spend(form, severity); });
+    });
   }
   return matched;
 }
@@ -161,14 +193,17 @@ void Baseline::Record(const std::string& model, const std::vector<Diagnostic>& d
   models_[key] = SortAndCount(std::move(findings));
 }
 
-void Baseline::ForgetOthersBelow(const std::vector<std::string>& folders) {
+void Baseline::ForgetGoneBelow(const std::vector<std::string>& folders,
+                               const std::function<bool(const std::string&)>& is_gone) {
   std::set<std::string> covered;
   for (const std::string& folder : folders) covered.insert(AbsolutePath(JoinPath(folder_, KeyOf(folder))));
   std::erase_if(models_, [&](const auto& entry) {
     if (recorded_now_.contains(entry.first)) return false;
-    std::string path = AbsolutePath(JoinPath(folder_, entry.first));
+    const std::string model = AbsolutePath(JoinPath(folder_, entry.first));
+    std::string path = model;
     while (path != "/" && !covered.contains(path)) path = AbsolutePath(path + "/..");
-    return covered.contains(path);
+    // An escaped name cannot be looked up.
+    return covered.contains(path) && !Contains(entry.first, "\\") && is_gone(model);
   });
 }
 

@@ -25,6 +25,7 @@ struct BaselineFinding {
   Severity severity = Severity::kError;
   std::string message{};  // For the reviewer; it only decides between findings that are otherwise equal.
   int64_t count = 1;
+  std::vector<std::string> aliases{};  // Of one that was just found; they are not stored.
 
   auto Identity() const { return std::tie(rule, subject, file, field); }
 };
@@ -48,8 +49,9 @@ class Baseline {
   // Replaces the model's record, apart from the findings of rules that have not looked at it this time.
   void Record(const std::string& model, const std::vector<Diagnostic>& diagnostics,
               const std::function<bool(std::string_view rule_id)>& has_looked);
-  // Drops each model in or below these folders that has not been given to Record.
-  void ForgetOthersBelow(const std::vector<std::string>& folders);
+  // Drops each model in or below these folders that has not been given to Record, if `is_gone` says so of its absolute
+  // path.
+  void ForgetGoneBelow(const std::vector<std::string>& folders, const std::function<bool(const std::string&)>& is_gone);
 
   std::string ToText() const;
 

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "model/place.h"
 #include "model/severity.h"
+#include "model/unchecked.h"
 
 namespace modellint {
 
@@ -34,7 +36,8 @@ struct Diagnostic {
 struct CheckedModel {
   std::string path;
   std::string kind;
-  int suppressed = 0;  // Its part of the run's count.
+  int suppressed = 0;         // Its part of the run's count.
+  bool not_compared = false;  // In a diff.
 };
 
 // What a report says about a rule, which may come from a config that the reader of the report lacks.
@@ -46,12 +49,23 @@ struct RuleText {
   std::string help{};
 };
 
+// A waiver or override as one shard saw it. It is reported after a merge if no shard used it.
+struct ShardedEntry {
+  bool used = false;
+  bool fails = false;  // Whether the diagnostic is at or above `fail-on`.
+  Diagnostic diagnostic{};
+  RuleText rule{};
+};
+
 // All that a report is made from.
 struct RunResult {
   std::vector<CheckedModel> models;     // Sorted by path.
   std::vector<Diagnostic> diagnostics;  // Sorted by model; within a model, in the runner's order.
   std::vector<RuleText> rules;          // Those that the diagnostics name, sorted by id.
+  std::vector<Unchecked> unchecked{};   // Sorted.
+  std::optional<std::vector<ShardedEntry>> sharded_entries{};  // Only for a shard.
   int skipped = 0;
+  int excluded = 0;
   int suppressed = 0;
   bool failed = false;  // Whether a diagnostic is at or above its model's `fail-on`.
 };

@@ -61,6 +61,11 @@ class Reporter {
   }
   Finding& Add(Fault fault) { return findings_.emplace_back(Finding{.rule = &rule_, .fault = std::move(fault)}); }
 
+  // For a policy that has nothing to judge in this model. It is no finding; the summary lists it as not checked.
+  void CannotApply(std::string why) {
+    Add({.place = {}, .subject = "", .message = std::move(why)}).AtMost(Severity::kOff);
+  }
+
   // DidYouMean for a rule's first findings only, so that many faults in a large graph do not take quadratic time.
   template <typename Range, typename Projection = std::identity>
   std::string Suggest(std::string_view name, const Range& candidates, Projection name_of = {}) const {

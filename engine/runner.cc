@@ -44,7 +44,11 @@ std::deque<Finding> CollectFindings(Model& model, const Settings& settings) {
     if (const auto own = read.find(rule.id); own != read.end()) {
       for (RuleFault& found : own->second) reporter.Add(std::move(found.fault)).AtMost(found.ceiling);
     }
-    if (rule.check != nullptr) rule.check(model, reporter);
+    if (rule.definition != nullptr && !model.has_shared_rules()) {
+      reporter.CannotApply(fmt::format("YAML rules do not look inside a {} model", model.kind()));
+    } else if (rule.check != nullptr) {
+      rule.check(model, reporter);
+    }
     for (size_t i = first; i < findings.size(); ++i) {
       Finding& finding = findings[i];
       // What is broken does not depend on the severity that the config gives it.
@@ -100,8 +104,15 @@ std::vector<Diagnostic> DiagnosticsOf(const ModelSource& model, const Document* 
 
 }  // namespace
 
-std::vector<Diagnostic> RunRules(Model& model, const Settings& settings) {
-  return DiagnosticsOf(model.source(), model.document(), CollectFindings(model, settings));
+std::vector<Diagnostic> RunRules(Model& model, const Settings& settings, std::vector<Unchecked>* unchecked) {
+  std::deque<Finding> findings = CollectFindings(model, settings);
+  std::erase_if(findings, [&](const Finding& finding) {
+    if (finding.ceiling != Severity::kOff) return false;
+    if (unchecked != nullptr)
+      unchecked->push_back({model.path(), fmt::format("{} cannot apply: {}", finding.rule->id, finding.fault.message)});
+    return true;
+  });
+  return DiagnosticsOf(model.source(), model.document(), findings);
 }
 
 std::vector<Diagnostic> DiagnosticsAbout(const std::string& file, const std::deque<Finding>& findings) {

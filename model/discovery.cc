@@ -3,14 +3,17 @@
 #include <algorithm>
 #include <map>
 #include <optional>
-#include <set>
 #include <utility>
 
 #include "base/path.h"
+#include "base/text.h"
 #include "base/unicode.h"
+#include "model/unread_formats.h"
 
 namespace modellint {
 namespace {
+
+constexpr std::string_view kIsNoModel = "it is no model that modellint reads";
 
 std::optional<Claim> FirstClaim(FormatList formats, const Folder& folder, const FolderEntry& entry, Mention mention) {
   for (const Format* format : formats) {
@@ -62,6 +65,10 @@ class ModelFinder {
       for (const std::string& root : std::exchange(links, {})) Walk(root, links);
     }
     Discovery discovery{.models = {}, .skipped = static_cast<int>(skipped_.size())};
+    for (const auto& [path, reason] : skipped_) {
+      if (!reason.empty()) discovery.unchecked.push_back({path, reason});
+    }
+    for (const std::string& link : links_to_walked_) AddPathsThrough(link);
     for (auto& [key, source] : models_) discovery.models.push_back(std::move(source));
     std::ranges::stable_sort(discovery.models, {}, &ModelSource::path);
     return discovery;
@@ -72,11 +79,29 @@ class ModelFinder {
     // The folder is resolved and the name is not: files of several models can be links into one content store.
     std::string key = RealFolder(source.is_folder ? source.path : FolderOf(source.file)) + "/";
     if (!source.is_folder) key += NameOf(source.file);
-    models_.try_emplace(std::move(key), source);
+    ModelSource& known = models_.try_emplace(std::move(key), source).first->second;
+    known.is_named |= source.is_named;
+    if (known.path != source.path) known.other_paths.push_back(source.path);
+  }
+
+  // An empty reason only counts it.
+  void Skip(const std::string& path, std::string reason) {
+    std::string& known = skipped_[path];
+    if (known.empty()) known = std::move(reason);
+  }
+
+  // Notes the paths that the models behind this link have through it.
+  void AddPathsThrough(const std::string& link) {
+    const std::string real = JoinPath(RealFolder(link), "");
+    for (auto model = models_.lower_bound(real); model != models_.end() && model->first.starts_with(real); ++model) {
+      ModelSource& source = model->second;
+      const std::string folder = FolderOf(JoinPath(link, model->first.substr(real.size())));
+      source.other_paths.push_back(source.is_folder ? folder : JoinPath(folder, NameOf(source.path)));
+    }
   }
 
   void AddAsMessage(const std::string& path, const google::protobuf::Descriptor* type) {
-    Add({.tree = &tree_, .format = formats_.back(), .path = path, .file = path, .type = type});
+    Add({.tree = &tree_, .format = formats_.back(), .path = path, .file = path, .is_named = true, .type = type});
   }
 
   const std::string& RealFolder(const std::string& folder) {
@@ -115,19 +140,39 @@ class ModelFinder {
     const auto claim = is_passed_over ? std::nullopt : FirstClaim(formats_, FolderAt(FolderOf(path)), entry, mention);
     std::vector<ModelSource> models = claim ? claim->models : std::vector<ModelSource>();
     if (models.empty() && type == EntryType::kMissing && mention == Mention::kNamed) return false;
-    if (models.empty() || !models.front().is_folder) {
-      if (auto outer = EnclosingModel(FolderOf(path))) models = {std::move(*outer)};
+    const auto outer = !models.empty() && models.front().is_folder ? std::nullopt : EnclosingModel(FolderOf(path));
+    if (outer) {
+      Add(*outer);
+      std::erase_if(
+          models, [&](const ModelSource& source) { return mention != Mention::kNamed || !StandsAlone(source, path); });
     }
-    for (const ModelSource& source : models) Add(source);
-    if (models.empty() && type != EntryType::kMissing && (claim || mention == Mention::kNamed)) skipped_.insert(path);
-    return !models.empty();
+    for (ModelSource& source : models) {
+      source.is_named = mention == Mention::kNamed;
+      Add(source);
+    }
+    if (outer || !models.empty()) return true;
+    if (type == EntryType::kMissing) return false;
+    std::string reason = claim && !claim->why_unread.empty() ? claim->why_unread : WhyUnread(tree_, path);
+    if (reason.empty() && mention == Mention::kNamed) reason = kIsNoModel;
+    if (claim || !reason.empty()) Skip(path, std::move(reason));
+    return false;
+  }
+
+  // Whether a named file inside another model, such as a .tflite among its assets, is a model of its own.
+  bool StandsAlone(const ModelSource& source, const std::string& path) {
+    if (source.path != path) return false;
+    const FolderEntry entry{std::string(NameOf(path)), EntryType::kFile};
+    return source.kind != kMessageKind || FirstClaim(formats_, FolderAt(FolderOf(path)), entry, Mention::kWalked);
   }
 
   void Walk(const std::string& root, std::vector<std::string>& links) {
     for (std::vector<std::string> pending = {root}; !pending.empty();) {
       const std::string path = std::move(pending.back());
       pending.pop_back();
-      if (!walked_.insert(RealFolder(path)).second) continue;
+      if (const auto [first, is_new] = walked_.emplace(RealFolder(path), path); !is_new) {
+        if (first->second != path) links_to_walked_.push_back(path);
+        continue;
+      }
       const Result<Listing> entries = tree_.List(path);
       if (!entries) {
         AddAsMessage(path, nullptr);  // Reading it says what is wrong.
@@ -135,7 +180,9 @@ class ModelFinder {
       }
       const Folder folder(tree_, path, *entries);
       for (const FolderEntry& entry : folder.entries()) {
-        if (IsResourceFork(entry.name) || AddClaimed(folder, entry) || entry.type != EntryType::kFolder) continue;
+        if (IsResourceFork(entry.name) || AddClaimed(folder, entry) || AddUnread(folder, entry) ||
+            entry.type != EntryType::kFolder)
+          continue;
         std::string inner = folder.PathOf(entry.name);
         if (!entry.name.starts_with('.') && !IsEnvironment(inner))
           (entry.is_link ? links : pending).push_back(std::move(inner));
@@ -148,7 +195,21 @@ class ModelFinder {
     const std::optional<Claim> claim = FirstClaim(formats_, folder, entry, Mention::kWalked);
     if (!claim) return false;
     for (const ModelSource& source : claim->models) Add(source);
-    if (claim->is_lookalike) skipped_.insert(folder.PathOf(entry.name));
+    if (claim->is_lookalike || !claim->why_unread.empty()) Skip(folder.PathOf(entry.name), claim->why_unread);
+    return true;
+  }
+
+  // Whether it is, or may have been, a model that no format claims.
+  bool AddUnread(const Folder& folder, const FolderEntry& entry) {
+    const std::string path = folder.PathOf(entry.name);
+    const bool is_dead_link = entry.is_link && entry.type == EntryType::kOther;
+    if (is_dead_link && IsDigits(entry.name)) {
+      AddAsMessage(path, nullptr);  // A server would take it for a version. Reading it says what is wrong.
+      return true;
+    }
+    std::string reason = is_dead_link ? "it is a link to no file or folder" : WhyUnread(tree_, path);
+    if (reason.empty()) return false;
+    Skip(path, std::move(reason));
     return true;
   }
 
@@ -166,8 +227,9 @@ class ModelFinder {
   const DiscoveryOptions& options_;
   std::vector<std::string> roots_;
   std::map<std::string, ModelSource> models_;
-  std::set<std::string> skipped_;
-  std::set<std::string> walked_;
+  std::map<std::string, std::string> skipped_;  // With the reason.
+  std::map<std::string, std::string> walked_;   // By real path.
+  std::vector<std::string> links_to_walked_;
   std::map<std::string, std::string> real_folders_;
   std::map<std::string, Folder> named_folders_;
 };
@@ -181,6 +243,11 @@ Result<Discovery> Discover(const Tree& tree, FormatList formats, std::span<const
     if (const Status added = finder.AddArgument(path); !added) return added.error();
   }
   return finder.Finish();
+}
+
+std::string WhySkipped(const ModelSource& source) {
+  std::string why = WhyUnread(*source.tree, source.file);
+  return why.empty() && source.is_named ? std::string(kIsNoModel) : why;
 }
 
 bool IsModelFolder(const Tree& tree, FormatList formats, const std::string& folder) {

@@ -9,6 +9,7 @@
 #include "base/tree.h"
 #include "model/format.h"
 #include "model/model_source.h"
+#include "model/unchecked.h"
 
 namespace modellint {
 
@@ -20,13 +21,17 @@ struct DiscoveryOptions {
 };
 
 struct Discovery {
-  std::vector<ModelSource> models;  // Sorted by path, each once. Reading may yet show that one is no model.
-  int skipped = 0;                  // Named files, and files with a model's ending, that are no model.
+  std::vector<ModelSource> models;     // Sorted by path, each once. Reading may yet show that one is no model.
+  int skipped = 0;                     // Named files, and files with a model's ending, that are not read as a model.
+  std::vector<Unchecked> unchecked{};  // Those of them that were named, or may be a model. Sorted.
 };
 
 // Maps files, folders, checkpoint prefixes and "-" to models. Fails on a path that does not exist.
 Result<Discovery> Discover(const Tree& tree, FormatList formats, std::span<const std::string> paths,
                            const DiscoveryOptions& options = {});
+
+// Why a file that a format has claimed, and then found to be no model, is worth a mention. Empty if it is not.
+std::string WhySkipped(const ModelSource& source);
 
 // Whether the folder is a model, as a SavedModel's is.
 bool IsModelFolder(const Tree& tree, FormatList formats, const std::string& folder);

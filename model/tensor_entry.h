@@ -24,6 +24,7 @@ struct TensorEntry {
   bool is_bookkeeping = false;        // What every model holds for its own ends, such as the names for its saver.
   TensorContent content{};            // Valid as long as the model. Empty if there are no plain bytes.
   std::vector<std::string> slices{};  // Each as "[0:100, :]".
+  std::string variable{};             // The name that a person gave it, where `name` is a key that does not tell.
 };
 
 using TensorVisitor = std::function<void(const TensorEntry&)>;
@@ -41,6 +42,7 @@ struct NonFiniteTensor {
   Shape shape;
   ValueScan scan;
   bool trainable = false;
+  std::vector<std::string> keys{};  // Those under which it is stored, if the subject is its variable's name.
 };
 
 }  // namespace modellint

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "base/unicode.h"
 #include "report/inventory.h"
+#include "report/wording.h"
 
 namespace modellint {
 namespace {
@@ -119,7 +120,7 @@ std::string InventoryText(std::span<const Inventory> models) {
     AppendTensors(model.tensors, out);
     for (const std::string& problem : model.problems) out += "  problem: " + Escape(problem) + "\n";
   }
-  return out;
+  return AsPlainLog(out);
 }
 
 }  // namespace modellint

@@ -38,6 +38,7 @@ ReportJson ModelAsJson(const CheckedModel& model) {
   PutPath(json, "path", model.path);
   json["kind"] = model.kind;
   if (model.suppressed > 0) json["suppressed"] = model.suppressed;
+  if (model.not_compared) json["compared"] = false;
   return json;
 }
 
@@ -50,6 +51,7 @@ ReportJson DiagnosticAsJson(const Diagnostic& diagnostic) {
   PutPath(json, "model", diagnostic.model);
   PutPath(json, "path", diagnostic.path);
   json["subject"] = diagnostic.subject;
+  if (!diagnostic.subjects.empty()) json["subjects"] = diagnostic.subjects;
   json["field"] = diagnostic.field;
   json["line"] = NumberOrNull(diagnostic.line);
   json["column"] = NumberOrNull(diagnostic.column);
@@ -69,13 +71,28 @@ ReportJson RuleAsJson(const RuleText& rule) {
           {"help", rule.help}};
 }
 
+ReportJson UncheckedAsJson(const Unchecked& one) {
+  ReportJson json;
+  PutPath(json, "path", one.path);
+  json["reason"] = Escape(one.reason);
+  return json;
+}
+
+ReportJson ShardedEntryAsJson(const ShardedEntry& entry) {
+  return {{"used", entry.used},
+          {"fails", entry.fails},
+          {"diagnostic", DiagnosticAsJson(entry.diagnostic)},
+          {"rule", RuleAsJson(entry.rule)}};
+}
+
 ReportJson SummaryAsJson(const RunResult& result) {
   return {{"models", result.models.size()},
           {"skipped", result.skipped},
           {"error", CountOf(result, Severity::kError)},
           {"warning", CountOf(result, Severity::kWarning)},
           {"note", CountOf(result, Severity::kNote)},
-          {"suppressed", result.suppressed}};
+          {"suppressed", result.suppressed},
+          {"excluded", result.excluded}};
 }
 
 // Not the ordered type, which takes quadratic time in an object's keys.
@@ -88,18 +105,22 @@ class JsonReportReader {
     SavedReport report;
     RunResult& result = report.result;
     for (const ParsedJson& json : List(root, "models")) {
-      result.models.push_back({Path(json, "path"), Line(json, "kind"), Count(json, "suppressed")});
+      result.models.push_back({Path(json, "path"), Line(json, "kind"), Count(json, "suppressed"),
+                               json.contains("compared") && !Flag(json, "compared")});
     }
     for (const ParsedJson& json : List(root, "diagnostics")) result.diagnostics.push_back(ReadDiagnostic(json));
-    for (const ParsedJson& json : List(root, "rules")) {
-      result.rules.push_back(
-          {Line(json, "id"), Level(json), Text(json, "summary"), Text(json, "details"), Text(json, "help")});
+    for (const ParsedJson& json : List(root, "rules")) result.rules.push_back(ReadRule(json));
+    if (root.contains("not_checked")) {
+      for (const ParsedJson& json : List(root, "not_checked"))
+        result.unchecked.push_back({Path(json, "path"), Line(json, "reason")});
     }
+    if (root.contains("config_entries")) result.sharded_entries = ReadShardedEntries(List(root, "config_entries"));
     const ParsedJson& summary = Member(root, "summary");
     Require(summary.is_object(), "summary");
     result.skipped = Count(summary, "skipped");
     result.suppressed = Count(summary, "suppressed");
-    if (Require(Member(root, "failed").is_boolean(), "failed")) result.failed = Member(root, "failed").get<bool>();
+    result.excluded = Count(summary, "excluded");
+    result.failed = Flag(root, "failed");
     if (root.contains("shard")) {
       const auto shard = Shard::Parse(Text(root, "shard"));
       Require(shard.has_value(), "shard");
@@ -129,7 +150,34 @@ class JsonReportReader {
             .column = Count(json, "column"),
             .fingerprint = Line(json, "fingerprint"),
             .excerpt = json.contains("excerpt") ? Line(json, "excerpt") : "",
-            .caret = Count(json, "caret")};
+            .caret = Count(json, "caret"),
+            .subjects = json.contains("subjects") ? Lines(json, "subjects") : std::vector<std::string>()};
+  }
+
+  RuleText ReadRule(const ParsedJson& json) {
+    return {Line(json, "id"), Level(json), Text(json, "summary"), Text(json, "details"), Text(json, "help")};
+  }
+
+  std::vector<ShardedEntry> ReadShardedEntries(const ParsedJson& list) {
+    std::vector<ShardedEntry> entries;
+    for (const ParsedJson& json : list) {
+      entries.push_back({Flag(json, "used"), Flag(json, "fails"), ReadDiagnostic(Member(json, "diagnostic")),
+                         ReadRule(Member(json, "rule"))});
+    }
+    return entries;
+  }
+
+  bool Flag(const ParsedJson& json, std::string_view key) {
+    const ParsedJson& value = Member(json, key);
+    return Require(value.is_boolean(), key) && value.get<bool>();
+  }
+
+  std::vector<std::string> Lines(const ParsedJson& json, std::string_view key) {
+    std::vector<std::string> lines;
+    for (const ParsedJson& value : List(json, key)) {
+      if (Require(value.is_string(), key)) lines.push_back(Escape(value.get<std::string>()));
+    }
+    return lines;
   }
 
   bool Require(bool holds, std::string_view key) {
@@ -191,6 +239,8 @@ std::string JsonReport(const RunResult& result, const ReportOptions& options) {
   add("models", JsonLines(result.models, "  ", ModelAsJson));
   add("diagnostics", JsonLines(result.diagnostics, "  ", DiagnosticAsJson));
   add("rules", JsonLines(result.rules, "  ", RuleAsJson));
+  add("not_checked", JsonLines(result.unchecked, "  ", UncheckedAsJson));
+  if (result.sharded_entries) add("config_entries", JsonLines(*result.sharded_entries, "  ", ShardedEntryAsJson));
   add("summary", JsonText(SummaryAsJson(result)));
   add("failed", JsonText(result.failed));
   text += "\n}\n";

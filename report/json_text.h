@@ -14,7 +14,7 @@ using ReportJson = nlohmann::ordered_json;
 // On one line, unless `indent` is given. Never throws on invalid UTF-8.
 inline std::string JsonText(const ReportJson& json, int indent = -1) {
   const std::string text = json.dump(indent, ' ', false, ReportJson::error_handler_t::replace);
-  return ReplaceEvery(text, kRunnerCommandStart, "##\\u005b");
+  return WithoutRunnerCommands(text, "\\u005b");
 }
 
 // An array with an element on each line, made one at a time: a tree of all would take ten times the memory.

@@ -108,7 +108,7 @@ std::string JunitReport(const RunResult& result, const ReportOptions& /*options*
   XmlStringWriter writer;
   document.save(writer, "  ");
   document.reset();  // Before the text is copied.
-  return ReplaceEvery(writer.xml, kRunnerCommandStart, "##&#91;");
+  return WithoutRunnerCommands(writer.xml, "&#91;");
 }
 
 }  // namespace modellint

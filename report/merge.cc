@@ -26,8 +26,25 @@ std::vector<Diagnostic> UnionOfDiagnostics(std::span<const SavedReport> reports)
       all.push_back(one);
     }
   }
-  std::ranges::stable_sort(all, {}, &Diagnostic::model);
   return all;
+}
+
+// The waivers and overrides that no shard used. None unless every shard has had its say.
+std::vector<const ShardedEntry*> UnusedByAll(std::span<const SavedReport> reports) {
+  const auto has_entries = [](const SavedReport& report) { return report.result.sharded_entries.has_value(); };
+  if (!RequireEveryShard(reports) || !std::ranges::all_of(reports, has_entries)) return {};
+  std::map<std::tuple<std::string_view, int, int>, const ShardedEntry*> by_place;
+  for (const SavedReport& report : reports) {
+    for (const ShardedEntry& entry : *report.result.sharded_entries) {
+      const ShardedEntry*& known = by_place[{entry.diagnostic.path, entry.diagnostic.line, entry.diagnostic.column}];
+      if (known == nullptr || entry.used) known = &entry;
+    }
+  }
+  std::vector<const ShardedEntry*> unused;
+  for (const auto& [place, entry] : by_place) {
+    if (!entry->used) unused.push_back(entry);
+  }
+  return unused;
 }
 
 int ClampedCount(int64_t count) { return static_cast<int>(std::clamp<int64_t>(count, 0, INT_MAX)); }
@@ -53,21 +70,33 @@ RunResult MergeReports(std::span<const SavedReport> reports) {
   std::map<std::string_view, const CheckedModel*> models;
   std::map<std::string_view, const RuleText*> rules;
   int64_t skipped = 0;
+  int64_t excluded = 0;
   int64_t suppressed = 0;
+  std::set<Unchecked> unchecked;
   for (const SavedReport& report : reports) {
     const RunResult& result = report.result;
     for (const CheckedModel& model : result.models) {
       if (!models.emplace(model.path, &model).second) suppressed -= model.suppressed;
     }
     for (const RuleText& rule : result.rules) rules.emplace(rule.id, &rule);
+    unchecked.insert(result.unchecked.begin(), result.unchecked.end());
     skipped += result.skipped;
+    excluded += result.excluded;
     suppressed += result.suppressed;
     merged.failed = merged.failed || result.failed;
   }
+  merged.diagnostics = UnionOfDiagnostics(reports);
+  for (const ShardedEntry* entry : UnusedByAll(reports)) {
+    merged.diagnostics.push_back(entry->diagnostic);
+    rules.emplace(entry->rule.id, &entry->rule);
+    merged.failed = merged.failed || entry->fails;
+  }
+  std::ranges::stable_sort(merged.diagnostics, {}, &Diagnostic::model);
   for (const auto& entry : models) merged.models.push_back(*entry.second);
   for (const auto& entry : rules) merged.rules.push_back(*entry.second);
-  merged.diagnostics = UnionOfDiagnostics(reports);
+  merged.unchecked = {unchecked.begin(), unchecked.end()};
   merged.skipped = ClampedCount(skipped);
+  merged.excluded = ClampedCount(excluded);
   merged.suppressed = ClampedCount(suppressed);
   return merged;
 }

@@ -3,16 +3,18 @@
 
 #include <yaml-cpp/emitter.h>
 
+#include "base/text.h"
 #include "base/unicode.h"
 #include "report/inventory.h"
+#include "report/wording.h"
 
 namespace modellint {
 namespace {
 
-// Only double quotes let the emitter escape what a terminal would act on.
+// Only double quotes let the emitter escape what a terminal or a CI runner would act on.
 void EmitKey(const std::string& name, YAML::Emitter& yaml) {
   yaml << YAML::Key;
-  if (Escape(name) != name) yaml << YAML::DoubleQuoted;
+  if (Escape(name) != name || Contains(name, "##") || Contains(name, "::")) yaml << YAML::DoubleQuoted;
   yaml << name << YAML::Value;
 }
 
@@ -56,7 +58,7 @@ Result<std::string> SignaturePolicy(std::span<const Inventory> models) {
     yaml << YAML::EndMap;
   }
   for (size_t i = 0; i <= keys.size(); ++i) yaml << YAML::EndMap;
-  return std::string(yaml.c_str(), yaml.size()) + "\n";
+  return WithoutRunnerCommands({yaml.c_str(), yaml.size()}, "\\x5b") + "\n";
 }
 
 }  // namespace modellint

@@ -58,6 +58,7 @@ class TextReportWriter {
   }
 
   void AddSummary(const RunResult& result) {
+    text_ += UncheckedLines(result);
     text_ += Paint(result.diagnostics.empty() ? kGreenInk : kBoldInk, SummaryLine(result)) + "\n";
   }
 

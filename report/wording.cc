@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <span>
 #include <unordered_map>
 #include <utility>
 
 #include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include "base/text.h"
 #include "base/unicode.h"
@@ -33,14 +35,27 @@ int CountOf(const RunResult& result, Severity severity) {
 }
 
 std::string SummaryLine(const RunResult& result) {
-  std::string line = "No models to check";
-  if (!result.models.empty() || !result.diagnostics.empty()) {
-    line = ProblemCounts(result) + " in " + Counted(static_cast<int64_t>(result.models.size()), "model");
+  const int64_t not_compared = std::ranges::count_if(result.models, &CheckedModel::not_compared);
+  const int64_t checked = std::ssize(result.models) - not_compared;
+  std::string line = not_compared > 0 ? "No model was compared" : "No models to check";
+  if (checked > 0 || !result.diagnostics.empty()) line = ProblemCounts(result) + " in " + Counted(checked, "model");
+  std::vector<std::string> asides;
+  if (not_compared > 0) asides.push_back(Counted(not_compared, "model") + " not compared");
+  if (result.suppressed > 0) asides.push_back(fmt::format("{} suppressed", result.suppressed));
+  if (result.excluded > 0) asides.push_back(fmt::format("{} excluded", result.excluded));
+  if (result.skipped > 0) asides.push_back(Counted(result.skipped, "file") + " skipped");
+  return asides.empty() ? line + "." : fmt::format("{} ({}).", line, fmt::join(asides, ", "));
+}
+
+std::string UncheckedLines(const RunResult& result) {
+  constexpr size_t kShown = 5;
+  std::string lines;
+  for (const Unchecked& one : std::span(result.unchecked).first(std::min(result.unchecked.size(), kShown))) {
+    lines += Escape(fmt::format("Not checked: {}: {}", one.path, one.reason)) + "\n";
   }
-  std::string aside;
-  if (result.suppressed > 0) aside = fmt::format("{} suppressed", result.suppressed);
-  if (result.skipped > 0) aside += (aside.empty() ? "" : ", ") + Counted(result.skipped, "file") + " skipped";
-  return aside.empty() ? line + "." : fmt::format("{} ({}).", line, aside);
+  if (result.unchecked.size() > kShown)
+    lines += fmt::format("Not checked: {} more; --format json lists all\n", result.unchecked.size() - kShown);
+  return WithoutRunnerCommands(lines);
 }
 
 std::string LocationText(const Diagnostic& diagnostic) {
@@ -90,6 +105,31 @@ std::string ReplaceEvery(std::string_view text, std::string_view from, std::stri
   return replaced;
 }
 
-std::string WithoutRunnerCommands(std::string_view text) { return ReplaceEvery(text, kRunnerCommandStart, "##\\["); }
+std::string WithoutRunnerCommands(std::string_view text, std::string_view bracket) {
+  std::string inert;
+  inert.reserve(text.size());
+  size_t copied = 0;
+  for (size_t at = text.find("##"); at != std::string_view::npos; at = text.find("##", at + 1)) {
+    for (const std::string_view marker : {"##[", "##vso[", "##teamcity["}) {
+      if (ToLower(text.substr(at, marker.size())) != marker) continue;
+      inert.append(text.substr(copied, at + marker.size() - 1 - copied)).append(bracket);
+      copied = at + marker.size();
+    }
+  }
+  return inert.append(text.substr(copied));
+}
+
+std::string AsPlainLog(std::string_view lines) {
+  std::string log;
+  const auto is_visible = [](char c) { return c > ' ' && c < '\x7f'; };
+  for (const std::string_view line : Split(lines, '\n')) {
+    const auto start = static_cast<size_t>(std::ranges::find_if(line, is_visible) - line.begin());
+    log.append(line.substr(0, start))
+        .append(line.substr(start).starts_with("::") ? "\\" : "")
+        .append(line.substr(start)) += '\n';
+  }
+  log.pop_back();
+  return WithoutRunnerCommands(log);
+}
 
 }  // namespace modellint

@@ -15,6 +15,9 @@ int CountOf(const RunResult& result, Severity severity);
 // "2 errors and 1 warning in 3 models (1 file skipped)."
 std::string SummaryLine(const RunResult& result);
 
+// A line for each of the first few things that were not checked, escaped.
+std::string UncheckedLines(const RunResult& result);
+
 // "path" or "path:line:column", escaped.
 std::string LocationText(const Diagnostic& diagnostic);
 
@@ -30,9 +33,10 @@ std::vector<std::string> UniqueFingerprints(const RunResult& result);
 
 std::string ReplaceEvery(std::string_view text, std::string_view from, std::string_view to);
 
-// GitHub's runner takes a log line that holds this anywhere for a command, so no format lets it through.
-inline constexpr std::string_view kRunnerCommandStart = "##[";
-// Breaks it up in plain text.
-std::string WithoutRunnerCommands(std::string_view text);
+// GitHub, Azure Pipelines and TeamCity take `##[`, `##vso[` and `##teamcity[` anywhere in a log for a command, so no
+// format lets them through. `bracket` is how the format spells an inert one.
+std::string WithoutRunnerCommands(std::string_view text, std::string_view bracket = "\\[");
+// The same for lines of plain text, of which none may start with `::` either.
+std::string AsPlainLog(std::string_view lines);
 
 }  // namespace modellint

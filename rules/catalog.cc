@@ -41,6 +41,7 @@ const RuleList& Catalog() {
     ADD_RULES(SaverRestoreRules);
     ADD_RULES(WeightsRules);
     ADD_RULES(SecurityRules);
+    ADD_RULES(SecurityLinkRules);
     ADD_RULES(FlagsCommandRules);
     ADD_RULES(FlagsArrayRules);
     ADD_RULES(FlagsFieldRules);

@@ -26,6 +26,11 @@ Status CheckRuleNames(std::string_view option, const std::vector<std::string>& n
 
 }  // namespace
 
+bool IsNamedIn(const std::vector<std::string>& names, std::string_view rule_id) {
+  return std::ranges::any_of(names,
+                             [rule = Rule{.id = rule_id}](const std::string& name) { return rule.GoesBy(name); });
+}
+
 RuleBook ProgramRuleBook() { return {Catalog(), CompileCustomRule}; }
 
 Status ChooseConfig(const Arguments& arguments, ConfigFinder& finder) {
@@ -58,22 +63,25 @@ Result<CommandLineSettings> CommandLineSettings::From(const Arguments& arguments
 }
 
 bool CommandLineSettings::Admits(std::string_view rule_id) const {
-  const auto names_it = [rule = Rule{.id = rule_id}](const std::string& name) { return rule.GoesBy(name); };
-  return (arguments_->select.empty() || std::ranges::any_of(arguments_->select, names_it)) &&
-         std::ranges::none_of(arguments_->ignore, names_it);
+  return (arguments_->select.empty() || IsNamedIn(arguments_->select, rule_id)) &&
+         !IsNamedIn(arguments_->ignore, rule_id);
 }
 
 Settings CommandLineSettings::Over(Settings settings) const {
+  bool needs_data = arguments_->select.empty();
   for (RuleSetting& setting : settings.rules) {
     if (!Admits(setting.rule->id)) {
-      setting.severity = Severity::kOff;
-    } else if (!arguments_->select.empty() && setting.severity == Severity::kOff) {
-      setting.severity = setting.rule->severity;
+      // What the selected rules cannot read must not pass them.
+      if (!setting.rule->reports_unreadable || IsNamedIn(arguments_->ignore, setting.rule->id))
+        setting.severity = Severity::kOff;
+      continue;
     }
+    if (!arguments_->select.empty() && setting.severity == Severity::kOff) setting.severity = setting.rule->severity;
+    needs_data |= setting.rule->scans_values || setting.rule->reports_unreadable;
   }
   settings.fail_on = arguments_->fail_on.value_or(settings.fail_on);
   if (!settings.ScansValues()) settings.model.depth = ReadDepth::kChecksums;
-  if (arguments_->no_weights) settings.model.depth = ReadDepth::kStructure;
+  if (arguments_->no_weights || !needs_data) settings.model.depth = ReadDepth::kStructure;
   if (!tensorflow_.empty()) settings.model.tensorflow = tensorflow_;
   if (restore_) settings.model.restores = {*restore_};
   return settings;

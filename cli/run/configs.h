@@ -13,6 +13,9 @@
 // Where the command line meets the config.
 namespace modellint {
 
+// Whether the rule or its family is among the names.
+bool IsNamedIn(const std::vector<std::string>& names, std::string_view rule_id);
+
 // The built-in rules, and the compiler of those written in YAML.
 RuleBook ProgramRuleBook();
 

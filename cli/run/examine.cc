@@ -1,6 +1,8 @@
 #include "cli/run/examine.h"
 
+#include <algorithm>
 #include <exception>
+#include <functional>
 #include <new>
 #include <string_view>
 #include <utility>
@@ -8,6 +10,7 @@
 #include "base/unicode.h"
 #include "engine/fingerprint.h"
 #include "engine/runner.h"
+#include "rules/saver/warm_start.h"
 
 namespace modellint {
 namespace {
@@ -31,24 +34,60 @@ void ApplyWaivers(const RunPlan& plan, const PlannedModel& model, Examined& exam
   }
 }
 
+Settings SettingsOf(const RunPlan& plan, const PlannedModel& planned) {
+  Settings settings = plan.command_line().Over(planned.config->SettingsFor(*planned.source, planned.location));
+  settings.model.checked_folders = plan.checked_folders().ToRead(settings);
+  if (planned.only_rules.empty()) return settings;
+  for (RuleSetting& setting : settings.rules) {
+    if (!IsNamedIn(planned.only_rules, setting.rule->id)) setting.severity = Severity::kOff;
+  }
+  return settings;
+}
+
 void LoadAndRunRules(const RunPlan& plan, const PlannedModel& planned, const ModelLoader& load, Examined& examined) {
-  const Settings settings = plan.command_line().Over(planned.config->SettingsFor(*planned.source, planned.location));
+  const Settings settings = SettingsOf(plan, planned);
   examined.fail_on = settings.fail_on;
+  examined.is_untrusted = IsUntrusted(settings);
   Result<LoadedModel> loaded = load(*planned.source, settings.model);
-  if (!loaded) examined.error = loaded.error();
-  if (!loaded || !loaded->model) return;
+  if (!loaded) {
+    examined.error = loaded.error();
+    return;
+  }
+  if (!loaded->model) {
+    if (std::string why = WhySkipped(*planned.source); !why.empty())
+      examined.unchecked.push_back({examined.path, std::move(why)});
+    return;
+  }
   Model& model = *loaded->model;
   examined.kind = model.kind();
+
   const bool compares = plan.kind() == RunKind::kDiff;
-  if (compares && !loaded->previous) return;
+  if (compares && !loaded->previous) {
+    examined.not_compared = true;
+    examined.unchecked.push_back(
+        {examined.path, loaded->why_not_compared.empty() ? "it is new" : loaded->why_not_compared});
+    return;
+  }
   model.set_previous(loaded->previous.get());
-  examined.diagnostics = RunRules(model, settings);
+  examined.diagnostics = RunRules(model, settings, &examined.unchecked);
   for (const RuleSetting& setting : settings.rules) {
     examined.rules_run.push_back(setting.severity != Severity::kOff && setting.rule->compares_models == compares);
   }
+  examined.is_unreadable = std::ranges::any_of(examined.diagnostics, [&](const Diagnostic& diagnostic) {
+    return settings.Find(diagnostic.rule)->rule->reports_unreadable;
+  });
+  examined.compared_warm_start = !compares && ComparesWarmStart(model, settings);
   // Taking a large model apart costs a tenth of the run, and the process is about to end.
   static LoadedModel kept_until_exit;
   if (plan.models().size() == 1) kept_until_exit = std::move(*loaded);
+}
+
+// The other findings could quote what the link leads to.
+void KeepOnlyOutsideLinks(std::vector<Diagnostic>& diagnostics) {
+  const auto is_link = [](const Diagnostic& diagnostic) {
+    return diagnostic.rule == kOutsideLinkRule && diagnostic.severity == Severity::kError;
+  };
+  if (std::ranges::any_of(diagnostics, is_link)) std::erase_if(diagnostics, std::not_fn(is_link));
 }
 
 // An error whatever the config says, since no rule has had its say on the model.
@@ -66,10 +105,11 @@ void ReportUnchecked(const ModelSource& source, std::string_view cause, std::str
 }  // namespace
 
 Examined ExamineModel(const RunPlan& plan, const PlannedModel& model, const ModelLoader& load) {
-  Examined examined{.path = model.source->path, .config = model.config};
+  Examined examined{.path = model.source->path, .config = model.config, .tree = model.source->tree};
   try {
     LoadAndRunRules(plan, model, load, examined);
     ApplyWaivers(plan, model, examined);
+    KeepOnlyOutsideLinks(examined.diagnostics);
     if (const Baseline* baseline = plan.BaselineOf(*model.config)) {
       examined.suppressed += baseline->Filter(examined.path, examined.diagnostics);
     }

@@ -21,7 +21,18 @@ struct Examined {
   int suppressed = 0;
   std::vector<bool> rules_run{};  // In the order of the config's rules.
   std::vector<const Waiver*> waivers_used{};
+  std::vector<Unchecked> unchecked{};
+  std::vector<ShardedEntry> sharded_entries{};
+  bool is_unreadable = false;  // A part of it is, so that rules may have been silent for that.
+  bool not_compared = false;   // In a diff.
+  bool compared_warm_start = false;
+  bool is_untrusted = false;
+  const Tree* tree = nullptr;
   std::optional<Error> error{};  // It ends the run.
+
+  bool IsFailedBy(const Diagnostic& diagnostic) const {
+    return fail_on != Severity::kOff && diagnostic.severity >= fail_on;
+  }
 };
 
 // Loads the model, runs its rules, and applies the waivers and the baseline. Safe to call from several threads.

@@ -1,13 +1,12 @@
 #include <algorithm>
 #include <deque>
+#include <iterator>
 #include <map>
 #include <set>
-#include <string>
 #include <tuple>
-#include <utility>
-#include <vector>
 
 #include "base/disk.h"
+#include "base/path.h"
 #include "cli/run/examine.h"
 #include "engine/runner.h"
 #include "rules/config/config.h"
@@ -15,12 +14,17 @@
 namespace modellint {
 namespace {
 
-// Each config that extends a file has its own copy of the file's waivers, so they go by their place.
-using WaiverPlace = std::tuple<std::string, int, int>;
+// Each config that extends a file has its own copy of the file's waivers and overrides, so they go by their place.
+using EntryPlace = std::tuple<std::string, int, int>;
+// Whether each was used. A waiver whose rule did not run is left out.
+using EntryUses = std::map<EntryPlace, bool>;
 
-WaiverPlace PlaceKeyOf(const Waiver& waiver) { return {waiver.file, waiver.at.line, waiver.at.column}; }
+template <typename Entry>
+EntryPlace PlaceKeyOf(const Entry& entry) {
+  return {entry.file, entry.at.line, entry.at.column};
+}
 
-std::set<WaiverPlace> UnusedWaivers(const std::vector<Examined>& models) {
+EntryUses UsesOfEntries(const RunPlan& plan, const std::vector<Examined>& models) {
   std::map<const Config*, std::set<size_t>> rules_run;
   for (const Examined& model : models) {
     if (model.config->waivers.empty()) continue;
@@ -29,55 +33,94 @@ std::set<WaiverPlace> UnusedWaivers(const std::vector<Examined>& models) {
       if (model.rules_run[i]) run.insert(i);
     }
   }
-  std::set<WaiverPlace> unused;
+  EntryUses uses;
   for (const auto& entry : rules_run) {
     const std::vector<RuleSetting>& rules = entry.first->settings.rules;
     for (const Waiver& waiver : entry.first->waivers) {
       const auto is_waived = [&](size_t i) { return rules[i].rule->GoesBy(waiver.rule); };
-      if (std::ranges::any_of(entry.second, is_waived)) unused.insert(PlaceKeyOf(waiver));
+      if (std::ranges::any_of(entry.second, is_waived)) uses.emplace(PlaceKeyOf(waiver), false);
     }
   }
   for (const Examined& model : models) {
-    for (const Waiver* waiver : model.waivers_used) unused.erase(PlaceKeyOf(*waiver));
+    for (const Waiver* waiver : model.waivers_used) uses[PlaceKeyOf(*waiver)] = true;
   }
-  return unused;
+  for (const Config* config : plan.configs()) {
+    for (const Override& entry : config->overrides) uses[PlaceKeyOf(entry)] |= plan.HasMatch(entry);
+  }
+  return uses;
 }
 
-std::vector<ConfigFinding> FindingsAboutFile(const RunPlan& plan, const Config& config, const std::string& file,
-                                             const std::set<WaiverPlace>& unused) {
+// What one shard can tell as well as a whole run.
+std::vector<ConfigFinding> PlainFindings(const RunPlan& plan, const Config& config, const std::string& file) {
   std::vector<ConfigFinding> findings;
-  const bool is_covered = plan.CoversFolderOf(file);
   for (const Waiver& waiver : config.waivers) {
-    if (waiver.file != file) continue;
-    if (waiver.IsExpired(plan.today())) {
-      findings.push_back(ExpiredWaiver(waiver));
-    } else if (is_covered && unused.contains(PlaceKeyOf(waiver))) {
-      findings.push_back(UnusedWaiver(waiver));
-    }
+    if (waiver.file == file && waiver.IsExpired(plan.today())) findings.push_back(ExpiredWaiver(waiver));
   }
   for (const PathMention& tied : config.tied_files) {
     if (tied.file != file || Disk().Exists(tied.path) || Disk().Exists(tied.path + ".meta")) continue;
     findings.push_back(MissingTiedFile(file, tied.at, tied.key, tied.written));
   }
+  if (const auto rivals = ConfigFilesIn(FolderOf(file)); !rivals.empty() && rivals.front() == file) {
+    for (const std::string& other : rivals) {
+      if (std::ranges::count(config.files, other) == 0) findings.push_back(UnreadConfig(file, NameOf(other)));
+    }
+  }
   return findings;
 }
 
-Examined ExamineConfigFile(const RunPlan& plan, const Config& config, const std::string& file,
-                           const std::set<WaiverPlace>& unused) {
-  const Settings settings = plan.command_line().Over(config.settings);
-  std::deque<Finding> findings;
+// The findings that the file's waivers and overrides get if they are unused: of those that were, or of the others.
+std::vector<ConfigFinding> FindingsIfUnused(const RunPlan& plan, const Config& config, const std::string& file,
+                                            const EntryUses& uses, bool used) {
+  std::vector<ConfigFinding> findings;
+  if (!plan.CoversFolderOf(file)) return findings;
+  const auto counts = [&](const auto& entry) {
+    const auto use = uses.find(PlaceKeyOf(entry));
+    return entry.file == file && use != uses.end() && use->second == used;
+  };
   // Without tensor data, a waiver may lack its finding only because nobody looked.
-  const std::set<WaiverPlace> none;
-  for (ConfigFinding& found :
-       FindingsAboutFile(plan, config, file, settings.model.depth > ReadDepth::kStructure ? unused : none)) {
-    const RuleSetting& setting = *settings.Find(found.rule_id);
-    if (setting.severity != Severity::kOff)
-      findings.push_back({setting.rule, std::move(found.fault), setting.severity});
+  const bool has_looked = plan.command_line().Over(config.settings).model.depth > ReadDepth::kStructure;
+  for (const Waiver& waiver : config.waivers) {
+    if (has_looked && counts(waiver) && !waiver.IsExpired(plan.today())) findings.push_back(UnusedWaiver(waiver));
   }
-  Examined examined{
-      .path = file, .config = &config, .fail_on = settings.fail_on, .diagnostics = DiagnosticsAbout(file, findings)};
-  if (const Baseline* baseline = plan.BaselineOf(config))
-    examined.suppressed = baseline->Filter(file, examined.diagnostics);
+  for (const Override& entry : config.overrides) {
+    // A shared policy file addresses folders that some of its users lack.
+    const bool is_for_others = file != config.files.back() && std::ranges::all_of(entry.paths, [](const Glob& glob) {
+                                 return glob.text().starts_with("**/");
+                               });
+    if (!is_for_others && counts(entry)) findings.push_back(UnusedOverride(file, entry.at, entry.paths));
+  }
+  return findings;
+}
+
+Examined ExamineConfigFile(const RunPlan& plan, const Config& config, const std::string& file, const EntryUses& uses) {
+  const Settings settings = plan.command_line().Over(config.settings);
+  const Baseline* baseline = plan.BaselineOf(config);
+  const auto diagnose = [&](std::vector<ConfigFinding> all) {
+    std::deque<Finding> findings;
+    for (ConfigFinding& found : all) {
+      const RuleSetting& setting = *settings.Find(found.rule_id);
+      if (setting.severity != Severity::kOff)
+        findings.push_back({setting.rule, std::move(found.fault), setting.severity});
+    }
+    return DiagnosticsAbout(file, findings);
+  };
+
+  Examined examined{.path = file, .config = &config, .fail_on = settings.fail_on};
+  std::vector<ConfigFinding> findings = PlainFindings(plan, config, file);
+  if (!plan.is_shard())
+    std::ranges::move(FindingsIfUnused(plan, config, file, uses, false), std::back_inserter(findings));
+  examined.diagnostics = diagnose(std::move(findings));
+  if (baseline != nullptr) examined.suppressed = baseline->Filter(file, examined.diagnostics);
+  if (!plan.is_shard()) return examined;
+
+  for (const bool used : {false, true}) {
+    std::vector<Diagnostic> diagnostics = diagnose(FindingsIfUnused(plan, config, file, uses, used));
+    if (baseline != nullptr) baseline->Filter(file, diagnostics);
+    for (Diagnostic& diagnostic : diagnostics) {
+      const RuleText rule = TextOf(*settings.Find(diagnostic.rule)->rule);
+      examined.sharded_entries.push_back({used, examined.IsFailedBy(diagnostic), std::move(diagnostic), rule});
+    }
+  }
   return examined;
 }
 
@@ -91,10 +134,10 @@ std::vector<Examined> ExamineConfigs(const RunPlan& plan, const std::vector<Exam
   for (const Config* config : plan.configs()) {
     for (const std::string& file : config->files) judges.emplace(file, config);
   }
-  const std::set<WaiverPlace> unused = UnusedWaivers(models);
+  const EntryUses uses = UsesOfEntries(plan, models);
   std::vector<Examined> examined;
   examined.reserve(judges.size());
-  for (const auto& [file, config] : judges) examined.push_back(ExamineConfigFile(plan, *config, file, unused));
+  for (const auto& [file, config] : judges) examined.push_back(ExamineConfigFile(plan, *config, file, uses));
   return examined;
 }
 

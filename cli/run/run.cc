@@ -7,15 +7,16 @@
 #include <utility>
 #include <vector>
 
-#include "base/disk.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "cli/run/examine.h"
 #include "cli/run/run_plan.h"
+#include "cli/run/write_baseline.h"
 #include "engine/fold.h"
 #include "engine/runner.h"
+#include "report/wording.h"
 
 namespace modellint {
 namespace {
@@ -30,61 +31,61 @@ std::vector<Examined> ExamineModels(const RunPlan& plan, const ModelLoader& load
   return examined;
 }
 
-// What this run has not looked at stays as it is recorded, so that a partial run loses nothing.
-Baseline BaselineToUpdate(const std::string& path) {
-  Result<Baseline> earlier = Disk().IsFile(path) ? Baseline::Read(path) : Baseline(path);
-  return earlier ? std::move(*earlier) : Baseline(path);
-}
-
-// Moves all diagnostics into the baseline.
-Status WriteBaseline(const Arguments& arguments, const RunPlan& plan, std::vector<Examined>& all) {
-  Baseline baseline = BaselineToUpdate(arguments.write_baseline);
-  int64_t recorded = 0;
-  for (Examined& examined : all) {
-    const bool is_whole =
-        !arguments.no_weights && (examined.kind ? !examined.rules_run.empty() : plan.CoversFolderOf(examined.path));
-    baseline.Record(examined.path, examined.diagnostics, [&](std::string_view rule_id) {
-      const RuleSetting* setting = examined.config->settings.Find(rule_id);
-      const bool compares = setting != nullptr && setting->rule->compares_models;
-      return is_whole && compares == (plan.kind() == RunKind::kDiff) && plan.command_line().Admits(rule_id);
-    });
-    const auto count = static_cast<int>(std::exchange(examined.diagnostics, {}).size());
-    examined.suppressed += count;
-    recorded += count;
-  }
-  baseline.ForgetOthersBelow(plan.covered_folders());
-  if (const Status written = WriteOutputFile(arguments.write_baseline, baseline.ToText()); !written)
-    return written.error();
-  if (!arguments.quiet)
-    PrintNotice(fmt::format("recorded {} in {}", Counted(recorded, "finding"), arguments.write_baseline));
-  return {};
-}
-
-RunResult ResultOf(std::vector<Examined> all, int skipped) {
+// Adds the models, and the configs, to a result that has what was passed over.
+void AddToResult(const RunPlan& plan, std::vector<Examined> all, RunResult& result) {
   std::ranges::stable_sort(all, {}, &Examined::path);
-  RunResult result;
-  result.skipped = skipped;
   std::map<std::string, const Rule*> rules;
+  if (plan.is_shard()) result.sharded_entries.emplace();
   for (Examined& examined : all) {
-    if (examined.kind) result.models.push_back({examined.path, std::string(*examined.kind), examined.suppressed});
+    if (examined.kind) {
+      result.models.push_back({examined.path, std::string(*examined.kind), examined.suppressed, examined.not_compared});
+      FoldSharedCauses(examined.diagnostics);
+      plan.checked_folders().WithholdOutsideText(*examined.tree, examined.is_untrusted, examined.diagnostics);
+    }
     result.suppressed += examined.suppressed;
-    FoldSharedCauses(examined.diagnostics);
+    for (ShardedEntry& entry : examined.sharded_entries) result.sharded_entries->push_back(std::move(entry));
     for (Diagnostic& diagnostic : examined.diagnostics) {
-      result.failed |= examined.fail_on != Severity::kOff && diagnostic.severity >= examined.fail_on;
+      result.failed |= examined.IsFailedBy(diagnostic);
       if (!rules.contains(diagnostic.rule))
         rules[diagnostic.rule] = examined.config->settings.Find(diagnostic.rule)->rule;
       result.diagnostics.push_back(std::move(diagnostic));
     }
   }
   for (const auto& entry : rules) result.rules.push_back(TextOf(*entry.second));
+}
+
+// Takes what turned out to be no model out of `all`.
+RunResult PassedOver(const RunPlan& plan, std::vector<Examined>& all) {
+  RunResult result;
+  result.unchecked = plan.unchecked();
+  for (const Examined& examined : all)
+    result.unchecked.insert(result.unchecked.end(), examined.unchecked.begin(), examined.unchecked.end());
+  std::ranges::sort(result.unchecked);
+  result.unchecked.erase(std::unique(result.unchecked.begin(), result.unchecked.end()), result.unchecked.end());
+  result.skipped = plan.skipped() + static_cast<int>(std::erase_if(all, [](const Examined& one) { return !one.kind; }));
+  result.excluded = plan.excluded();
   return result;
 }
 
-Error NoModelFound(const Arguments& arguments, int skipped) {
+Error NoModelFound(const Arguments& arguments, const RunResult& result) {
   const std::string where = arguments.operands.empty() ? "" : " in " + QuotedList(arguments.operands);
   const std::string others =
-      skipped == 0 ? "" : fmt::format(" ({} no model)", Counted(skipped, "file is", "files are"));
-  return Fail("no model found{}{}; pass --allow-empty if that is fine", where, others);
+      result.skipped == 0 ? "" : fmt::format(" ({} no model)", Counted(result.skipped, "file is", "files are"));
+  return {std::string(Trim(fmt::format("no model found{}{}; pass --allow-empty if that is fine\n{}", where, others,
+                                       UncheckedLines(result))))};
+}
+
+// A gate on a warm start must not pass for want of anything to compare.
+Status RequireWarmStartCompared(const Arguments& arguments, const std::vector<Examined>& all) {
+  const auto has_say = [](const Examined& examined) {
+    return examined.compared_warm_start ||
+           std::ranges::count(examined.diagnostics, Severity::kError, &Diagnostic::severity) > 0;
+  };
+  if (arguments.checkpoint.empty() || !arguments.shard.empty() || std::ranges::any_of(all, has_say)) return {};
+  return Fail(
+      "--checkpoint: nothing was compared with '{}'; name a model that restores variables, such as a .meta file or a "
+      "SavedModel, and leave the `saver` rules on",
+      arguments.checkpoint);
 }
 
 }  // namespace
@@ -94,21 +95,26 @@ Result<Outcome> RunOverModels(const Arguments& arguments, RunKind kind, const Di
   const Result<std::unique_ptr<RunPlan>> made = RunPlan::Make(arguments, kind, targets);
   if (!made) return made.error();
   const RunPlan& plan = **made;
+  if (!arguments.write_baseline.empty()) {
+    // Before the run, which may be long.
+    if (const Result<Baseline> earlier = BaselineToUpdate(arguments.write_baseline); !earlier) return earlier.error();
+  }
 
   std::vector<Examined> all = ExamineModels(plan, load, arguments.quiet);
   for (const Examined& examined : all) {
     if (examined.error) return *examined.error;
   }
-  const int skipped =
-      targets.skipped + static_cast<int>(std::erase_if(all, [](const Examined& one) { return !one.kind; }));
-  const bool may_be_empty = arguments.allow_empty || !arguments.shard.empty() || plan.excludes_some();
-  if (kind == RunKind::kCheck && all.empty() && !may_be_empty) return NoModelFound(arguments, skipped);
+  RunResult result = PassedOver(plan, all);
+  const bool may_be_empty = arguments.allow_empty || plan.is_shard() || plan.excluded() > 0;
+  if (kind == RunKind::kCheck && all.empty() && !may_be_empty) return NoModelFound(arguments, result);
+  if (const Status compared = RequireWarmStartCompared(arguments, all); !compared) return compared.error();
 
   std::ranges::move(ExamineConfigs(plan, all), std::back_inserter(all));
   if (!arguments.write_baseline.empty()) {
     if (const Status written = WriteBaseline(arguments, plan, all); !written) return written.error();
   }
-  return EmitReports(ResultOf(std::move(all), skipped), arguments);
+  AddToResult(plan, std::move(all), result);
+  return EmitReports(result, arguments);
 }
 
 }  // namespace modellint

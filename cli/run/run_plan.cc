@@ -5,8 +5,20 @@
 
 #include "base/disk.h"
 #include "base/path.h"
+#include "cli/output_guard.h"
 
 namespace modellint {
+namespace {
+
+ModelSource UnderOtherPath(ModelSource source, const std::string& path) {
+  const std::string folder = source.is_folder ? source.path : FolderOf(source.path);
+  const std::string inner = folder == "." ? source.file : source.file.substr(JoinPath(folder, "").size());
+  source.file = JoinPath(source.is_folder ? path : FolderOf(path), inner);
+  source.path = path;
+  return source;
+}
+
+}  // namespace
 
 RunPlan::RunPlan(const Arguments& arguments, RunKind kind)
     : arguments_(arguments), kind_(kind), finder_(ProgramRuleBook()), today_(Today()) {}
@@ -17,6 +29,11 @@ Result<std::unique_ptr<RunPlan>> RunPlan::Make(const Arguments& arguments, RunKi
   Result<CommandLineSettings> command_line = CommandLineSettings::From(arguments, plan->configs_);
   if (!command_line) return command_line.error();
   plan->command_line_ = std::move(*command_line);
+  std::vector<std::string> config_files;
+  for (const Config* config : plan->configs_)
+    config_files.insert(config_files.end(), config->files.begin(), config->files.end());
+  if (const Status harmless = RefuseHarmfulOutputs(arguments, config_files); !harmless) return harmless.error();
+  plan->checked_folders_.emplace(arguments, targets);
   if (const Status read = plan->ReadBaselines(); !read) return read.error();
   return plan;
 }
@@ -24,16 +41,8 @@ Result<std::unique_ptr<RunPlan>> RunPlan::Make(const Arguments& arguments, RunKi
 Status RunPlan::FindConfigs(const Discovery& targets) {
   if (const Status chosen = ChooseConfig(arguments_, finder_); !chosen) return chosen.error();
   for (const ModelSource& source : targets.models) {
-    const Result<const Config*> config = finder_.ForModel(source);
-    if (!config) return config.error();
-    GlobTarget location = finder_.Locate(source);
-    if ((*config)->Excludes(location)) {
-      excludes_some_ = true;
-    } else {
-      models_.push_back({&source, *config, std::move(location)});
-    }
+    if (const Status planned = PlanModel(source); !planned) return planned.error();
   }
-
   // A config is held to its syntax even where it has no model.
   std::vector<std::string> named = kind_ == RunKind::kCheck ? arguments_.operands : std::vector<std::string>();
   const bool is_listed = !arguments_.files_from.empty() || arguments_.changed;
@@ -42,10 +51,68 @@ Status RunPlan::FindConfigs(const Discovery& targets) {
     const bool is_folder = Disk().IsFolder(path);
     const Result<const Config*> config = finder_.ForFolder(is_folder ? path : FolderOf(path));
     if (!config) return config.error();
-    if (is_folder && arguments_.shard.empty() && !arguments_.changed) covered_folders_.push_back(AbsolutePath(path));
+    if (is_folder && !arguments_.changed) covered_folders_.push_back(AbsolutePath(path));
   }
   configs_ = finder_.Loaded();
+  KeepUnexcluded(targets);
   return {};
+}
+
+Status RunPlan::PlanModel(const ModelSource& source) {
+  const Result<const Config*> config = finder_.ForModel(source);
+  if (!config) return config.error();
+  const GlobTarget location = finder_.Locate(source);
+  std::vector<const Override*> applied = OverridesFor(**config, location);
+  if ((*config)->Excludes(location)) {
+    ++excluded_;
+    return {};
+  }
+  models_.push_back({&source, *config, location});
+
+  // A link must not take a model out of the reach of the settings for the link's own path.
+  std::set<const Config*> configs = {*config};
+  for (const std::string& path : source.other_paths) {
+    const ModelSource linked = UnderOtherPath(source, path);
+    const Result<const Config*> its_config = finder_.ForModel(linked);
+    if (!its_config) return its_config.error();
+    PlannedModel again{nullptr, *its_config, finder_.Locate(linked)};
+    for (const Override* entry : OverridesFor(*again.config, again.location)) {
+      if (std::ranges::count(applied, entry) > 0) continue;
+      applied.push_back(entry);
+      for (const RuleEntry& rule : entry->rules) again.only_rules.push_back(rule.name);
+    }
+    if (again.config->Excludes(again.location)) continue;
+    const bool has_other_config = configs.insert(again.config).second;
+    if (has_other_config) again.only_rules.clear();
+    if (!has_other_config && again.only_rules.empty()) continue;
+    again.source = &linked_sources_.emplace_back(linked);
+    models_.push_back(std::move(again));
+  }
+  return {};
+}
+
+std::vector<const Override*> RunPlan::OverridesFor(const Config& config, const GlobTarget& location) {
+  std::vector<const Override*> matching;
+  for (const Override& entry : config.overrides) {
+    if (entry.Matches(location)) matching.push_back(&entry);
+  }
+  matched_overrides_.insert(matching.begin(), matching.end());
+  return matching;
+}
+
+void RunPlan::KeepUnexcluded(const Discovery& targets) {
+  skipped_ = targets.skipped;
+  for (const Unchecked& file : targets.unchecked) {
+    const ModelSource source{.path = file.path};
+    // A broken config that governs no model does not end the run.
+    const Result<const Config*> config = finder_.ForModel(source);
+    if (!config || !(*config)->Excludes(finder_.Locate(source))) {
+      unchecked_.push_back(file);
+    } else if (skipped_ > 0) {  // Only one shard counts them.
+      --skipped_;
+      ++excluded_;
+    }
+  }
 }
 
 bool RunPlan::CoversFolderOf(const std::string& file) const {
@@ -72,7 +139,8 @@ Status RunPlan::ReadBaselines() {
     }
     const std::string where =
         config == nullptr ? "" : fmt::format("{}:{}: ", config->baseline->file, config->baseline->at.line);
-    return Fail("{}{}; `modellint check --write-baseline {}` writes a new one", where, baseline.error().message, path);
+    return Fail("{}{}; {}`modellint check --write-baseline {}` writes a new one", where, baseline.error().message,
+                Disk().Exists(path) ? "mend it, or remove it, and then " : "", path);
   }
   return {};
 }

@@ -1,14 +1,17 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "base/result.h"
 #include "cli/arguments.h"
 #include "cli/run/configs.h"
+#include "cli/run/outside.h"
 #include "cli/run/run.h"
 #include "config/finder.h"
 #include "engine/baseline.h"
@@ -19,6 +22,9 @@ struct PlannedModel {
   const ModelSource* source;
   const Config* config;
   GlobTarget location;
+  // For a model that is checked again under a link to it: the rules and families that overrides set for that path
+  // alone.
+  std::vector<std::string> only_rules{};
 };
 
 // All that is settled before the first model is read, so that a mistake in it ends the run at once.
@@ -30,10 +36,16 @@ class RunPlan {
   RunKind kind() const { return kind_; }
   // Without the excluded ones.
   const std::vector<PlannedModel>& models() const { return models_; }
-  bool excludes_some() const { return excludes_some_; }
+  int excluded() const { return excluded_; }
+  // What discovery passed over, without the excluded files.
+  int skipped() const { return skipped_; }
+  const std::vector<Unchecked>& unchecked() const { return unchecked_; }
+  bool HasMatch(const Override& entry) const { return matched_overrides_.contains(&entry); }
+  const CheckedFolders& checked_folders() const { return *checked_folders_; }
+  bool is_shard() const { return !arguments_.shard.empty(); }
   const std::vector<const Config*>& configs() const { return configs_; }
   const CommandLineSettings& command_line() const { return *command_line_; }
-  // Those in which every model is checked. Absolute.
+  // Those in which every model is checked, by this run or by all shards together. Absolute.
   const std::vector<std::string>& covered_folders() const { return covered_folders_; }
   // Whether the folder of this file is in one of them.
   bool CoversFolderOf(const std::string& file) const;
@@ -46,6 +58,10 @@ class RunPlan {
   RunPlan(const Arguments& arguments, RunKind kind);
 
   Status FindConfigs(const Discovery& targets);
+  Status PlanModel(const ModelSource& source);
+  // The overrides that match, which are noted as used.
+  std::vector<const Override*> OverridesFor(const Config& config, const GlobTarget& location);
+  void KeepUnexcluded(const Discovery& targets);
   Status ReadBaselines();
   std::string BaselinePathOf(const Config* config) const;
 
@@ -53,7 +69,12 @@ class RunPlan {
   RunKind kind_;
   ConfigFinder finder_;
   std::vector<PlannedModel> models_;
-  bool excludes_some_ = false;
+  std::deque<ModelSource> linked_sources_;
+  int excluded_ = 0;
+  int skipped_ = 0;
+  std::vector<Unchecked> unchecked_;
+  std::set<const Override*> matched_overrides_;
+  std::optional<CheckedFolders> checked_folders_;
   std::vector<const Config*> configs_;
   std::optional<CommandLineSettings> command_line_;
   std::vector<std::string> covered_folders_;

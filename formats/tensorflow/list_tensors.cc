@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "formats/tensorflow/checkpoint/checkpoint.h"
+#include "formats/tensorflow/checkpoint/variable_names.h"
 #include "formats/tensorflow/graph/constant.h"
 
 namespace modellint {
@@ -35,6 +36,7 @@ int64_t BytesOfConstant(const Document& document, const tensorflow::TensorProto&
 }
 
 void ListStoredTensors(const Checkpoint& checkpoint, const TensorVisitor& visit) {
+  const auto variable_names = VariableNamesByKey(checkpoint);
   for (const StoredTensor& stored : checkpoint.tensors()) {
     TensorEntry tensor{.name = std::string(stored.name),
                        .description = fmt::format("tensor '{}'", stored.name),
@@ -44,6 +46,10 @@ void ListStoredTensors(const Checkpoint& checkpoint, const TensorVisitor& visit)
                        .bytes = stored.size,
                        .is_bookkeeping = stored.name == kObjectGraphKey};
     for (const StoredSlice& slice : stored.slices) tensor.slices.push_back(SliceText(slice.extents));
+    if (const auto name = variable_names.find(stored.name); name != variable_names.end()) {
+      tensor.variable = name->second;
+      tensor.description = fmt::format("variable '{}'", name->second);
+    }
     visit(tensor);
   }
 }

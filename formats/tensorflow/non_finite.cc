@@ -1,15 +1,17 @@
 #include "formats/tensorflow/non_finite.h"
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <unordered_map>
+#include <tuple>
 #include <unordered_set>
+#include <utility>
 
 #include <fmt/core.h>
 
-#include "base/text.h"
 #include "formats/tensorflow/checkpoint/checkpoint.h"
+#include "formats/tensorflow/checkpoint/variable_names.h"
 #include "formats/tensorflow/graph/constant_scan.h"
 #include "formats/tensorflow/graph/input_pipeline.h"
 #include "formats/tensorflow/restore/object_match.h"
@@ -51,32 +53,34 @@ KeySet TrainableKeys(const Model& model, const Checkpoint& checkpoint) {
   return keys;
 }
 
-// Where a key does not tell which variable it is, as `_all_variables/3/.ATTRIBUTES/VARIABLE_VALUE` does not.
-std::unordered_map<std::string_view, std::string_view> VariableNamesByKey(const Checkpoint& checkpoint) {
-  std::unordered_map<std::string_view, std::string_view> names;
-  if (checkpoint.object_graph() == nullptr) return names;
-  for (const auto& object : checkpoint.object_graph()->nodes()) {
-    for (const auto& attribute : object.attributes()) {
-      const std::string& name = attribute.full_name();
-      if (name != "Variable" && !Contains(attribute.checkpoint_key(), name)) names[attribute.checkpoint_key()] = name;
-    }
-  }
-  return names;
-}
-
 void AddNonFiniteStored(const Model& model, const Checkpoint& checkpoint, std::vector<NonFiniteTensor>& all) {
   if (!checkpoint.sound() || checkpoint.all_finite()) return;
   const KeySet trainable = TrainableKeys(model, checkpoint);
   const auto variable_names = VariableNamesByKey(checkpoint);
+  // Keras 3 stores each variable twice.
+  std::map<std::tuple<std::string_view, uint32_t, int64_t>, size_t> first_copies;
   for (const StoredTensor& tensor : checkpoint.tensors()) {
     const ValueScan scan = checkpoint.ScanOf(tensor);
     if (scan.all_finite()) continue;
-    const auto name = variable_names.find(tensor.name);
-    const std::string variable = name != variable_names.end() ? fmt::format("variable '{}', ", name->second) : "";
-    all.push_back(
-        {InFile(checkpoint.FileOf(tensor)), std::string(tensor.name),
-         fmt::format("tensor '{}' ({}{} {})", tensor.name, variable, TypeName(tensor.dtype), tensor.shape().ToString()),
-         tensor.shape(), scan, trainable.contains(tensor.name)});
+    const std::string type = fmt::format("{} {}", TypeName(tensor.dtype), tensor.shape().ToString());
+    NonFiniteTensor found{InFile(checkpoint.FileOf(tensor)),
+                          std::string(tensor.name),
+                          fmt::format("tensor '{}' ({})", tensor.name, type),
+                          tensor.shape(),
+                          scan,
+                          trainable.contains(tensor.name)};
+    if (const auto name = variable_names.find(tensor.name); name != variable_names.end()) {
+      const auto [first, is_new] =
+          first_copies.emplace(std::tuple(name->second, tensor.masked_crc, tensor.size), all.size());
+      if (!is_new && tensor.slices.empty()) {
+        all[first->second].keys.emplace_back(tensor.name);
+        all[first->second].trainable |= found.trainable;
+        continue;
+      }
+      found.keys = {std::exchange(found.subject, std::string(name->second))};
+      found.description = fmt::format("variable '{}' ({})", name->second, type);
+    }
+    all.push_back(std::move(found));
   }
 }
 

@@ -18,6 +18,7 @@ constexpr Rule kBreakingModelRules[] = {
                    "offered is known to be there. It is then the only diagnostic. Tensor data is not looked at.",
         .help = "run `modellint check` on it",
         .check = Each<NewModelIsReadable>,
+        .reports_unreadable = true,
         .compares_models = true,
     },
 };

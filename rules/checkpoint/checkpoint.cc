@@ -51,6 +51,7 @@ constexpr Rule kCheckpointFileRules[] = {
                    "`variables/`, and requests then fail.",
         .help = "copy every file that starts with the checkpoint's prefix",
         .check = CheckpointFilesExist,
+        .reports_unreadable = true,
     },
     {
         .id = "checkpoint/corrupt-table",
@@ -62,6 +63,7 @@ constexpr Rule kCheckpointFileRules[] = {
             "the footer or the first block, but skips a later block, whose tensors vanish from the listing.",
         .help = "copy the file again from where it was written, or go back to an earlier checkpoint",
         .check = ReportCheckpointFaults<CheckpointFault::Kind::kCorruptTable>,
+        .reports_unreadable = true,
     },
     {
         .id = "checkpoint/bad-entry",
@@ -73,6 +75,7 @@ constexpr Rule kCheckpointFileRules[] = {
                    "and some abort the process.",
         .help = "the checksums hold, so the writer is at fault: save the checkpoint again with TensorFlow",
         .check = ReportCheckpointFaults<CheckpointFault::Kind::kBadEntry>,
+        .reports_unreadable = true,
     },
     {
         .id = "checkpoint/truncated-shard",
@@ -82,6 +85,7 @@ constexpr Rule kCheckpointFileRules[] = {
                    "reading it fails with `OutOfRangeError`.",
         .help = "a copy or save was probably cut short; copy the shard again",
         .check = ReportCheckpointFaults<CheckpointFault::Kind::kTruncatedShard>,
+        .reports_unreadable = true,
     },
     {
         .id = "checkpoint/checksum-mismatch",
@@ -92,6 +96,7 @@ constexpr Rule kCheckpointFileRules[] = {
                    "the object graph is verified.",
         .help = "copy the index and its shards again, all from the same save",
         .check = ReportCheckpointFaults<CheckpointFault::Kind::kChecksumMismatch>,
+        .reports_unreadable = true,
     },
     {
         .id = "checkpoint/leftover-data",
@@ -112,6 +117,7 @@ constexpr Rule kCheckpointFileRules[] = {
                    "leaves the variable unrestored, and `assert_existing_objects_matched` still passes.",
         .help = "save the checkpoint again; a tool that renames or drops tensors must update the object graph too",
         .check = ReportCheckpointFaults<CheckpointFault::Kind::kBadObjectGraph>,
+        .reports_unreadable = true,
     },
 };
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/text.h"
 #include "engine/rule.h"
 
 namespace modellint {
@@ -9,6 +10,8 @@ namespace {
 
 constexpr std::string_view kExpiredWaiverId = "config/expired-waiver";
 constexpr std::string_view kUnusedWaiverId = "config/unused-waiver";
+constexpr std::string_view kUnusedOverrideId = "config/unused-override";
+constexpr std::string_view kUnreadConfigId = "config/unread-file";
 constexpr std::string_view kMissingTiedFileId = "config/missing-file";
 
 constexpr Rule kConfigRules[] = {
@@ -27,9 +30,27 @@ constexpr Rule kConfigRules[] = {
         .details =
             "The waiver's rule ran, and none of its findings matched the waiver's `path` and `subject`. Left in "
             "place, the waiver would hide the fault if it came back. This is reported only when the run covered the "
-            "whole folder of the file that holds the waiver: never for a few named files, for one shard, or under "
-            "`--no-weights`.",
+            "whole folder of the file that holds the waiver: never for a few named files or under `--no-weights`, and "
+            "for shards only by `merge`.",
         .help = "remove the waiver, or correct its `path` or `subject`",
+    },
+    {
+        .id = kUnusedOverrideId,
+        .severity = Severity::kWarning,
+        .summary = "An override matches no model.",
+        .details = "None of its `paths` matches a model of the config, so the rules that it sets are not applied "
+                   "anywhere. This is reported only when the run covered the whole folder of the file that holds the "
+                   "override: never for a few named files, and for shards only by `merge`. In a file that is only "
+                   "extended, globs that start with `**/` need not match.",
+        .help =
+            "a glob starts at the config's folder and matches a model's whole path, as in 'mobile/**' or '**/*.tflite'",
+    },
+    {
+        .id = kUnreadConfigId,
+        .severity = Severity::kWarning,
+        .summary = "A folder has a config under `.yaml` and another under `.yml`.",
+        .details = "The one under `.yaml` applies, and nothing in the other does unless it is extended.",
+        .help = "move its settings into this file, and remove it",
     },
     {
         .id = kMissingTiedFileId,
@@ -66,6 +87,21 @@ ConfigFinding ExpiredWaiver(const Waiver& waiver) {
 ConfigFinding UnusedWaiver(const Waiver& waiver) {
   const std::string scope = ScopeOfWaiver(waiver);
   return {kUnusedWaiverId, {PlaceOfWaiver(waiver), scope, fmt::format("the waiver for {} hides nothing", scope)}};
+}
+
+ConfigFinding UnusedOverride(const std::string& config, ConfigPosition at, const std::vector<Glob>& paths) {
+  std::vector<std::string_view> texts;
+  texts.reserve(paths.size());
+  for (const Glob& glob : paths) texts.emplace_back(glob.text());
+  return {kUnusedOverrideId,
+          {InFile(config, at.line, at.column), std::string(texts.front()),
+           fmt::format("the override for {} matches no model", QuotedList(texts))}};
+}
+
+ConfigFinding UnreadConfig(const std::string& config, std::string_view other) {
+  return {
+      kUnreadConfigId,
+      {InFile(config, 1, 1), std::string(other), fmt::format("'{}' lies beside this config, and is not read", other)}};
 }
 
 ConfigFinding MissingTiedFile(const std::string& config, ConfigPosition at, std::string_view key,

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "engine/config_position.h"
 #include "engine/waiver.h"
@@ -17,6 +18,9 @@ struct ConfigFinding {
 
 ConfigFinding ExpiredWaiver(const Waiver& waiver);
 ConfigFinding UnusedWaiver(const Waiver& waiver);
+ConfigFinding UnusedOverride(const std::string& config, ConfigPosition at, const std::vector<Glob>& paths);
+// `other` lies beside the config, and is not read.
+ConfigFinding UnreadConfig(const std::string& config, std::string_view other);
 // `key` is `flags` or `graph`, and `written` the path from the config's folder.
 ConfigFinding MissingTiedFile(const std::string& config, ConfigPosition at, std::string_view key,
                               std::string_view written);

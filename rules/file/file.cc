@@ -30,6 +30,7 @@ constexpr Rule kFileRules[] = {
                    "Nothing is known about what the file holds.",
         .help = "put a regular, readable file there, or leave it out with `exclude`",
         .check = ReportFileFaults<FileFault::Kind::kUnreadable>,
+        .reports_unreadable = true,
     },
     {
         .id = "file/too-large",
@@ -38,6 +39,7 @@ constexpr Rule kFileRules[] = {
                    "Checkpoint shards have no such limit.",
         .help = "keep the weights in variables rather than in constants",
         .check = ReportFileFaults<FileFault::Kind::kTooLarge>,
+        .reports_unreadable = true,
     },
     {
         .id = "file/empty",
@@ -46,6 +48,7 @@ constexpr Rule kFileRules[] = {
                    "imports an empty GraphDef without complaint, as a graph with no nodes; it refuses the others.",
         .help = "the copy or the export was cut off; do it again",
         .check = ReportFileFaults<FileFault::Kind::kEmpty>,
+        .reports_unreadable = true,
     },
     {
         .id = "file/lfs-pointer",
@@ -56,6 +59,7 @@ constexpr Rule kFileRules[] = {
             "LFS. A pointer in the place of a vocabulary even loads, and then gives wrong answers.",
         .help = "run `git lfs pull`; in CI, check out with LFS turned on",
         .check = ReportFileFaults<FileFault::Kind::kLfsPointer>,
+        .reports_unreadable = true,
     },
     {
         .id = "file/wrong-format",
@@ -66,6 +70,7 @@ constexpr Rule kFileRules[] = {
             "TensorFlow reports a parse or checksum error.",
         .help = "export the model in the format that the file's name stands for",
         .check = ReportFileFaults<FileFault::Kind::kWrongFormat>,
+        .reports_unreadable = true,
     },
     {
         .id = "file/newline-translated",
@@ -75,6 +80,7 @@ constexpr Rule kFileRules[] = {
                    "error, or a checksum error for a shard.",
         .help = "mark the model's files as `binary` in .gitattributes, and copy them again from the original",
         .check = ReportFileFaults<FileFault::Kind::kNewlineTranslated>,
+        .reports_unreadable = true,
     },
     {
         .id = "file/truncated",
@@ -85,6 +91,7 @@ constexpr Rule kFileRules[] = {
             "cannot see that.",
         .help = "the copy or the download was cut off; do it again",
         .check = ReportFileFaults<FileFault::Kind::kTruncated>,
+        .reports_unreadable = true,
     },
     {
         .id = "file/unparseable",
@@ -95,6 +102,7 @@ constexpr Rule kFileRules[] = {
                    "TensorFlow raises DecodeError or ParseError.",
         .help = "repair the file, or export the model again",
         .check = ReportFileFaults<FileFault::Kind::kUnparseable>,
+        .reports_unreadable = true,
     },
     {
         .id = "file/wrong-message",
@@ -103,6 +111,7 @@ constexpr Rule kFileRules[] = {
                    "parses as one, and TensorFlow's loader then blames the tags.",
         .help = "import the graph and export it with tf.saved_model.save or SavedModelBuilder",
         .check = ReportFileFaults<FileFault::Kind::kWrongMessage>,
+        .reports_unreadable = true,
     },
 };
 

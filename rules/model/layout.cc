@@ -119,6 +119,7 @@ constexpr Rule kModelLayoutRules[] = {
                    "`variables` beside `assets`, `fingerprint.pb` or `keras_metadata.pb`.",
         .help = "export the model again; with the TF1 builder, add a meta graph before you call save()",
         .check = Each<SavedModelHasGraph>,
+        .reports_unreadable = true,
     },
     {
         .id = "model/two-graph-files",

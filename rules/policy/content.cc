@@ -9,6 +9,7 @@
 #include "engine/rule.h"
 #include "model/graph_summary.h"
 #include "model/model.h"
+#include "rules/policy/applicability.h"
 
 namespace modellint {
 namespace {
@@ -28,6 +29,13 @@ std::string SizeAboveLimit(uint64_t bytes, uint64_t limit) {
   return fmt::format("{}, above the limit of {}", HumanBytes(bytes), HumanBytes(limit));
 }
 
+// A key such as `_all_variables/3` changes with each export, so the variable's name is the subject.
+void ReportTensor(const TensorEntry& tensor, std::string_view predicate, Reporter& out) {
+  Finding& finding = out.Add(tensor.place, tensor.variable.empty() ? tensor.name : tensor.variable, "{} {}",
+                             tensor.description, predicate);
+  if (!tensor.variable.empty()) finding.fault.aliases = {tensor.name};
+}
+
 void CheckNodeCount(const GraphSummary& graph, int64_t limit, Reporter& out) {
   if (graph.nodes <= limit) return;
   const std::string inner =
@@ -42,31 +50,31 @@ void WithinSizeLimits(const Model& model, Reporter& out) {
       out.Add(InFile(model.source().file), "total", "the model's files take {}", SizeAboveLimit(bytes, limit->bytes));
     }
   }
-  if (!model.has_shared_rules()) return;
-  if (const ByteSize* limit = out.Get(kTensorLimit)) {
+  if (const ByteSize* limit = out.Get(kTensorLimit);
+      limit != nullptr && CanApplyPolicy(model, PolicyNeed::kTensors, out)) {
     model.ForEachTensor(TensorChoice::kAll, [&](const TensorEntry& tensor) {
       if (tensor.is_bookkeeping || tensor.bytes <= limit->bytes) return;
-      out.Add(tensor.place, tensor.name, "{} takes {}", tensor.description, SizeAboveLimit(tensor.bytes, limit->bytes));
+      ReportTensor(tensor, "takes " + SizeAboveLimit(tensor.bytes, limit->bytes), out);
     });
   }
-  if (const int64_t* limit = out.Get(kNodeLimit)) {
+  if (const int64_t* limit = out.Get(kNodeLimit); limit != nullptr && CanApplyPolicy(model, PolicyNeed::kGraph, out)) {
     for (const GraphSummary& graph : model.Graphs()) CheckNodeCount(graph, *limit, out);
   }
 }
 
 void NoDeniedDtype(const Model& model, Reporter& out) {
   const auto* denied = out.Get(kDeniedDtypes);
-  if (denied == nullptr || denied->empty() || !model.has_shared_rules()) return;
+  if (denied == nullptr || denied->empty() || !CanApplyPolicy(model, PolicyNeed::kTensors, out)) return;
   model.ForEachTensor(TensorChoice::kAll, [&](const TensorEntry& tensor) {
     if (tensor.is_bookkeeping || std::ranges::find(*denied, tensor.dtype) == denied->end()) return;
-    out.Add(tensor.place, tensor.name, "{} is {}, which the policy denies", tensor.description, TypeName(tensor.dtype));
+    ReportTensor(tensor, fmt::format("is {}, which the policy denies", TypeName(tensor.dtype)), out);
   });
 }
 
 void NoDeniedOp(const Model& model, Reporter& out) {
   const auto* deny = out.Get(kDeniedOps);
   const auto* allow = out.Get(kAllowedOps);
-  if ((deny == nullptr && allow == nullptr) || !model.has_shared_rules()) return;
+  if ((deny == nullptr && allow == nullptr) || !CanApplyPolicy(model, PolicyNeed::kGraph, out)) return;
   std::map<std::string_view, OpUse> denied;
   for (const GraphSummary& graph : model.Graphs()) {
     for (const OpUse& use : graph.ops) {

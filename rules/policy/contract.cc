@@ -8,6 +8,7 @@
 #include "engine/rule.h"
 #include "model/graph_summary.h"
 #include "model/model.h"
+#include "rules/policy/applicability.h"
 
 namespace modellint {
 namespace {
@@ -80,7 +81,7 @@ void CompareWithContracts(const GraphSummary& graph, const SignatureContracts& c
 
 void SignaturesKeepContracts(const Model& model, Reporter& out) {
   const SignatureContracts* contracts = out.Get(kPinnedSignatures);
-  if (contracts == nullptr || !model.TakesRequests() || !model.has_shared_rules()) return;
+  if (contracts == nullptr || !CanApplyPolicy(model, PolicyNeed::kSignatures, out)) return;
   const bool any_served = std::ranges::any_of(model.Graphs(), &GraphSummary::IsServed);
   for (const GraphSummary& graph : model.Graphs()) {
     if (!any_served || graph.IsServed()) CompareWithContracts(graph, *contracts, out);

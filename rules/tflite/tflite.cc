@@ -201,6 +201,7 @@ constexpr Rule kTfliteRules[] = {
             "models, are valid. The interpreter refuses such a file, and a bad output index aborts the whole process.",
         .help = "copy or convert the model again",
         .check = TfliteIsWellFormed,
+        .reports_unreadable = true,
     },
     {
         .id = "tflite/quantization",

@@ -1,5 +1,6 @@
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -36,29 +37,41 @@ std::optional<std::string> CoordinatesOf(int64_t position, const Shape& shape) {
   return Shape(coordinates).ToString();
 }
 
-void ReportWeights(const NonFiniteTensor& weights, int64_t count, int64_t first, std::string_view adjective,
-                   Reporter& out) {
-  if (count == weights.scan.values) {
-    out.Add(weights.place, weights.subject, "{} is {}{}", weights.description, adjective,
-            count > 1 ? " throughout" : "");
-    return;
-  }
+// "has 2 NaN values, the first at [0, 1]"
+std::string HowMany(const NonFiniteTensor& weights, int64_t count, int64_t first, std::string_view adjective) {
+  if (count == weights.scan.values) return fmt::format("is {}{}", adjective, count > 1 ? " throughout" : "");
   const auto coordinates = CoordinatesOf(first, weights.shape);
-  out.Add(weights.place, weights.subject, "{} has {} {} {}{}", weights.description, count, adjective,
-          count == 1 ? "value" : "values",
-          coordinates ? fmt::format(", {}at {}", count == 1 ? "" : "the first ", *coordinates) : "");
+  return fmt::format("has {} {} {}{}", count, adjective, count == 1 ? "value" : "values",
+                     coordinates ? fmt::format(", {}at {}", count == 1 ? "" : "the first ", *coordinates) : "");
+}
+
+// A few tensors are worth a look each; many mean that training as a whole went wrong.
+std::shared_ptr<const SharedCause> ManyTensorsHold(std::string_view what) {
+  const auto message = [what](size_t count, const std::string& names) {
+    return fmt::format("{} tensors hold {}: {}", count, what, names);
+  };
+  return std::make_shared<const SharedCause>(SharedCause{.message = message, .least = 4});
+}
+
+void ReportWeights(const NonFiniteTensor& weights, const std::string& how_many,
+                   const std::shared_ptr<const SharedCause>& cause, Reporter& out) {
+  out.Add({weights.place, weights.subject, weights.description + " " + how_many, "", weights.keys, cause});
 }
 
 void WeightsHoldNoNan(const Model& model, Reporter& out) {
+  const auto cause = ManyTensorsHold("NaN");
   for (const NonFiniteTensor& weights : model.Derived<SuspectWeights>().all) {
-    if (HasBadNan(weights)) ReportWeights(weights, weights.scan.nans, weights.scan.first_nan, "NaN", out);
+    if (HasBadNan(weights))
+      ReportWeights(weights, HowMany(weights, weights.scan.nans, weights.scan.first_nan, "NaN"), cause, out);
   }
 }
 
 void WeightsHoldNoInfinity(const Model& model, Reporter& out) {
+  const auto cause = ManyTensorsHold("infinities");
   for (const NonFiniteTensor& weights : model.Derived<SuspectWeights>().all) {
     if (!HasBadInfinity(weights) || (HasBadNan(weights) && out.IsOn("weights/nan"))) continue;
-    ReportWeights(weights, weights.scan.infinities, weights.scan.first_infinity, "infinite", out);
+    ReportWeights(weights, HowMany(weights, weights.scan.infinities, weights.scan.first_infinity, "infinite"), cause,
+                  out);
   }
 }
 
@@ -71,7 +84,8 @@ constexpr Rule kWeightsRules[] = {
             "Every floating-point or complex tensor of the checkpoint is scanned, and every `Const` that stores "
             "more than one value. TensorFlow saves, loads and runs a NaN without complaint. A single NaN that is "
             "not trainable passes as a marker, and so does a constant that only feeds an input pipeline. "
-            "`--no-weights` turns the scan off.",
+            "The subject is the variable's name, and a waiver may also give its key. Four or more tensors are one "
+            "finding. `--no-weights` turns the scan off.",
         .help = "training probably diverged: go back to a checkpoint from before the first NaN",
         .check = WeightsHoldNoNan,
         .scans_values = true,

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "base/tree.h"
+
+namespace modellint {
+
+// For a model in a format that nothing reads, going by its name: "ONNX models are not read". Otherwise empty.
+std::string WhyUnread(const Tree& tree, const std::string& path);
+
+}  // namespace modellint

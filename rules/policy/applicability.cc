@@ -1,0 +1,24 @@
+#include "rules/policy/applicability.h"
+
+#include <fmt/core.h>
+
+#include "model/graph_summary.h"
+
+namespace modellint {
+
+bool CanApplyPolicy(const Model& model, PolicyNeed need, Reporter& out) {
+  if (!model.has_shared_rules()) {
+    out.CannotApply(fmt::format("policies do not look inside a {} model", model.kind()));
+    return false;
+  }
+  if (need == PolicyNeed::kTensors || (need == PolicyNeed::kGraph ? !model.Graphs().empty() : model.TakesRequests()))
+    return true;
+  // Nobody expects ops or signatures of a script or a state file, and what cannot be read is reported as that.
+  const bool is_model_proper = model.source().promises.tensors || !model.Graphs().empty();
+  if (is_model_proper)
+    out.CannotApply(need == PolicyNeed::kGraph ? "it has no graph"
+                                               : "it is not a model that is called through signatures");
+  return false;
+}
+
+}  // namespace modellint

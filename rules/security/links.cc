@@ -1,0 +1,41 @@
+#include <memory>
+#include <string>
+
+#include "base/path.h"
+#include "engine/rule.h"
+#include "model/model.h"
+
+namespace modellint {
+namespace {
+
+void FilesLieInside(const Model& model, Reporter& out) {
+  static const auto cause = std::make_shared<const SharedCause>(SharedCause{[](size_t count, const std::string& names) {
+    return fmt::format("{} files lie outside the checked folder, behind symbolic links: {}", count, names);
+  }});
+  for (const ModelFile& file : model.Files()) {
+    if (!model.IsOutside(file.path)) continue;
+    out.Add(InFile(file.path), NameOf(file.path), "'{}' lies outside the checked folder, behind a symbolic link",
+            NameOf(file.path))
+        .Because(cause);
+  }
+}
+
+constexpr Rule kSecurityLinkRules[] = {
+    {
+        .id = "security/outside-link",
+        .severity = Severity::kWarning,
+        .summary = "A file of the model is a link out of the checked folder.",
+        .details = "A loader follows the link, so whoever made the model chooses which of your files it reads. While "
+                   "this is reported as an error, the model's other findings are not, since they could quote that "
+                   "file. The `blobs` of a Hugging Face cache count as inside its `snapshots`.",
+        .help = "replace the link by the file; if you made the link, check a folder that holds both ends",
+        .check = FilesLieInside,
+        .on_by_default = false,
+    },
+};
+
+}  // namespace
+
+RuleTable SecurityLinkRules() { return kSecurityLinkRules; }
+
+}  // namespace modellint
