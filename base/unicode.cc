@@ -1,11 +1,12 @@
 #include "base/unicode.h"
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
 #include <iterator>
+#include <utility>
 
 #include <fmt/core.h>
+#include <utf8/checked.h>
 #include <utf8/unchecked.h>
 
 namespace modellint {
@@ -13,43 +14,24 @@ namespace {
 
 constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
 
-enum class Utf16 { kNo, kLittleEndian, kBigEndian };
-
 bool HasUtf16Mark(std::string_view text) { return text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"); }
 
 bool IsTextByte(char c) { return static_cast<uint8_t>(c) >= 0x20 || (c >= '\t' && c <= '\r'); }
 
-Utf16 DetectUtf16(std::string_view text) {
-  if (HasUtf16Mark(text)) return text[0] == '\xFF' ? Utf16::kLittleEndian : Utf16::kBigEndian;
-  // Without a mark, ASCII shows as every other byte being zero.
-  constexpr size_t kProbe = 16;
-  if (text.size() < kProbe) return Utf16::kNo;
-  const size_t zero = text[0] == '\0' ? 0 : 1;
-  for (size_t i = 0; i < kProbe; i += 2) {
-    if (text[i + zero] != '\0' || !IsTextByte(text[i + 1 - zero])) return Utf16::kNo;
-  }
-  return zero == 1 ? Utf16::kLittleEndian : Utf16::kBigEndian;
-}
-
-// A lone surrogate, which utfcpp has no replacement for, becomes U+FFFD.
-std::string DecodeUtf16(std::string_view bytes, Utf16 order) {
-  const size_t high = order == Utf16::kLittleEndian ? 1 : 0;
-  const auto unit_at = [&](size_t i) {
-    return static_cast<char16_t>(static_cast<uint8_t>(bytes[i + high]) << 8U |
-                                 static_cast<uint8_t>(bytes[i + 1 - high]));
-  };
-  std::string text;
+// Nothing unless the bytes are valid UTF-16 that begins with its mark.
+std::optional<std::string> DecodeUtf16(std::string_view bytes) {
+  if (!HasUtf16Mark(bytes)) return std::nullopt;
+  const size_t high = bytes.front() == '\xFF' ? 1 : 0;
+  std::u16string units;
   for (size_t i = 0; i + 1 < bytes.size(); i += 2) {
-    const char16_t unit = unit_at(i);
-    if (unit < 0x80) {
-      text += static_cast<char>(unit);
-    } else if ((unit & 0xFC00U) == 0xD800 && i + 3 < bytes.size() && (unit_at(i + 2) & 0xFC00U) == 0xDC00) {
-      i += 2;
-      const std::array pair = {unit, unit_at(i)};
-      utf8::unchecked::utf16to8(pair.begin(), pair.end(), std::back_inserter(text));
-    } else {
-      utf8::unchecked::append((unit & 0xF800U) == 0xD800 ? 0xFFFD : unit, std::back_inserter(text));
-    }
+    units +=
+        static_cast<char16_t>(static_cast<uint8_t>(bytes[i + high]) << 8U | static_cast<uint8_t>(bytes[i + 1 - high]));
+  }
+  std::string text;
+  try {
+    utf8::utf16to8(units.begin(), units.end(), std::back_inserter(text));
+  } catch (const utf8::invalid_utf16&) {
+    return std::nullopt;
   }
   return text;
 }
@@ -145,16 +127,14 @@ std::string Escape(std::string_view text) {
 bool LooksLikeText(std::string_view head) {
   constexpr size_t kProbe = 4096;
   head = head.substr(0, kProbe);
-  const Utf16 order = DetectUtf16(head);
-  return order == Utf16::kNo ? std::ranges::all_of(head, IsTextByte)
-                             : std::ranges::all_of(DecodeUtf16(head, order), IsTextByte);
+  return std::ranges::all_of(DecodeUtf16(head).value_or(std::string(head)), IsTextByte);
 }
 
 TextEncoding NormalizeText(std::string& text) {
   TextEncoding encoding;
-  if (const Utf16 order = DetectUtf16(text); order != Utf16::kNo) {
+  if (std::optional<std::string> decoded = DecodeUtf16(text)) {
     encoding.utf16 = true;
-    text = DecodeUtf16(text, order);
+    text = std::move(*decoded);
   }
   if (text.starts_with(kUtf8Mark)) {
     encoding.byte_order_mark = true;

@@ -69,8 +69,7 @@ class ConfigLoader {
 
   void AddFile(const ConfigOrigin& origin, std::string text) {
     current_ = origin;
-    NormalizeText(text);
-    Result<YamlNode, ConfigMistake> root = ParseYaml(text);
+    Result<YamlNode, ConfigMistake> root = ParseYaml(std::move(text));
     if (!root) throw Refusal(root.error());
     RefuseOtherVersion(*root);
     open_.push_back(Disk().RealPath(origin.path));

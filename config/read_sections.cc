@@ -10,7 +10,6 @@
 #include "config/keys.h"
 #include "config/read_rules.h"
 #include "config/release_name.h"
-#include "formats/tensorflow/checkpoint/checkpoint_names.h"
 
 namespace modellint {
 namespace {
@@ -93,7 +92,7 @@ class SectionReader {
   void ReadRestore(const YamlNode& node) {
     const Record given(node, "a restore", RestoreKeys());
     std::string graph = ReadTiedFile(given, "graph");
-    Restore restore{.checkpoint = CheckpointPrefixOf(Disk(), ReadPath(given, "checkpoint").path),
+    Restore restore{.checkpoint = ReadPath(given, "checkpoint").path,
                     .may_differ = ReadPatterns(given.Get("may-differ"), "'may-differ'")};
     for (const YamlEntry& entry : ReadMap(given.Get("rename"), "'rename'")) {
       restore.rename.emplace_back(entry.key.text, ReadText(entry.value, "the checkpoint's prefix"));

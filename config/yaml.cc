@@ -213,22 +213,34 @@ ConfigMistake ExplainYamlError(const YAML::Exception& error, const std::vector<s
                           needs_quotes ? "; put a path or shape in single quotes" : "")};
 }
 
+// `source` is the same text in UTF-8, or empty if only yaml-cpp knows that.
+YamlNode BuildYamlTree(const std::string& bytes, std::string_view source) {
+  std::istringstream stream(bytes);
+  YAML::Parser parser(stream);
+  YamlTreeBuilder builder(source);
+  if (parser.HandleNextDocument(builder)) parser.HandleNextDocument(builder);
+  return builder.TakeRoot();
+}
+
 }  // namespace
 
-Result<YamlNode, ConfigMistake> ParseYaml(const std::string& text) {
-  // With a last line end, an unclosed quote always reaches OnScalar, which knows where it began.
-  const std::string source = text + "\n";
+Result<YamlNode, ConfigMistake> ParseYaml(std::string text) {
+  // YAML gives a zero byte in the first character a meaning, the encoding, and yaml-cpp follows it.
+  const bool is_wide = text.size() > 1 && (text[0] == '\0') != (text[1] == '\0');
+  if (!is_wide) {
+    NormalizeText(text);
+    // With a last line end, an unclosed quote always reaches OnScalar, which knows where it began.
+    text += '\n';
+  }
+  const std::string_view source = is_wide ? std::string_view() : text;
   const std::vector<std::string_view> lines = Split(source, '\n');
   try {
     RefuseControlCharacters(lines);
-    std::istringstream stream(source);
-    YAML::Parser parser(stream);
-    YamlTreeBuilder builder(source);
-    if (parser.HandleNextDocument(builder)) parser.HandleNextDocument(builder);
-    return builder.TakeRoot();
+    return BuildYamlTree(text, source);
   } catch (const Refusal& refusal) {
     return refusal.mistake;
   } catch (const YAML::Exception& error) {
+    if (is_wide) return ConfigMistake{PositionOfMark(error.mark), "this is not valid YAML: " + error.msg};
     return ExplainYamlError(error, lines);
   }
 }

@@ -35,7 +35,7 @@ struct YamlNode {
 
 using YamlEntry = YamlPair<YamlNode>;
 
-// Reads at most one document, from text that NormalizeText has been through.
-Result<YamlNode, ConfigMistake> ParseYaml(const std::string& text);
+// Reads at most one document from a file's bytes.
+Result<YamlNode, ConfigMistake> ParseYaml(std::string text);
 
 }  // namespace modellint

@@ -14,7 +14,6 @@ namespace {
 // Such a config could read files outside the scratch folder.
 bool ExtendsAnotherFolder(std::string text) {
   using namespace modellint;
-  NormalizeText(text);
   const auto root = ParseYaml(text);
   const auto has_folder = [](const YamlNode& name) { return name.text.find('/') != std::string::npos; };
   return root && std::ranges::any_of(root->entries, [&](const YamlEntry& entry) {

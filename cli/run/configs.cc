@@ -7,7 +7,6 @@
 #include "base/path.h"
 #include "config/release_name.h"
 #include "formats/formats.h"
-#include "formats/tensorflow/checkpoint/checkpoint_names.h"
 #include "model/discovery.h"
 #include "rules/catalog.h"
 #include "rules/custom/custom_rule.h"
@@ -57,7 +56,7 @@ Result<CommandLineSettings> CommandLineSettings::From(const Arguments& arguments
   if (!arguments.checkpoint.empty()) {
     const Result<Discovery> found = Discover(Disk(), Formats(), std::span(&arguments.checkpoint, 1));
     if (!found) return Fail("--checkpoint: {}", found.error().message);
-    settings.restore_ = Restore{CheckpointPrefixOf(Disk(), DisplayPath(arguments.checkpoint))};
+    settings.restore_ = Restore{DisplayPath(arguments.checkpoint)};
   }
   return settings;
 }

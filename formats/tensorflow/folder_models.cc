@@ -11,12 +11,13 @@
 #include "base/byte_reader.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "base/unicode.h"
 #include "formats/tensorflow/checkpoint/checkpoint_names.h"
+#include "formats/tensorflow/file_head.h"
 #include "formats/tensorflow/model_kind.h"
 #include "formats/tensorflow/read_document.h"
 #include "formats/tensorflow/saved_model/layout.h"
 #include "formats/tensorflow/sniff.h"
+#include "model/file_evidence.h"
 #include "model/file_fault.h"
 
 namespace modellint {
@@ -37,16 +38,29 @@ bool BeginsLikeV1(const Tree& tree, const std::string& path) {
   return reader.Fixed<uint16_t>() == 0 && reader.Varint() > 2 && reader.Fixed<uint8_t>() == '\n';
 }
 
+// A first row with the empty key and a BundleHeaderProto: a V2 index, which under another name leads to no shard.
+bool BeginsLikeV2Index(const Tree& tree, const std::string& path) {
+  const std::string head = tree.HeadOf(path, 16);
+  ByteReader reader(head);
+  return reader.Fixed<uint16_t>() == 0 && reader.Varint() > 0 && reader.Fixed<uint8_t>() == '\x08';
+}
+
+// A Hugging Face cache keeps each file under its hash, and gives it its name by a link in `snapshots`.
+bool IsCacheBlob(const Folder& folder, std::string_view name) {
+  if (name.find_first_not_of("0123456789abcdef") != std::string_view::npos) return false;
+  const std::string path = AbsolutePath(folder.path());
+  return NameOf(path) == "blobs" && folder.tree().IsFolder(JoinPath(FolderOf(path), "snapshots"));
+}
+
 struct FolderAsSavedModel {
   explicit FolderAsSavedModel(const Folder& folder) {
     const auto layout = SavedModelLayout::In(folder.tree(), folder.path());
     if (!layout) return;
-    source = {
-        .kind = ModelKind::kSavedModel,
-        .path = folder.path(),
-        .file = layout->graph_file.empty() ? layout->PathOf(SavedModelLayout::kVariablesIndex) : layout->graph_file,
-        .is_folder = true,
-        .promises = {.signatures = true}};
+    source = {.kind = ModelKind::kSavedModel,
+              .path = folder.path(),
+              .file = layout->graph_file.empty() ? layout->FirstRemnant(folder.tree()) : layout->graph_file,
+              .is_folder = true,
+              .promises = {.signatures = true}};
   }
 
   std::optional<ModelSource> source;
@@ -75,6 +89,8 @@ class FolderModels {
     if (extension == ".pb" || extension == ".graphdef" || extension == ".meta" || HasTextExtension(name)) {
       return folder_.FileModel(kMessageKind, name);
     }
+    if (extension == ".bytes" && IsGraphForUnity(folder_.PathOf(name)))
+      return folder_.FileModel(ModelKind::kGraph, name);
     if (name == kStateFileName && !HasTableMagic(tree_, folder_.PathOf(name))) {
       return folder_.FileModel(ModelKind::kCheckpointState, name);
     }
@@ -94,23 +110,39 @@ class FolderModels {
     return entry != nullptr && entry->type != EntryType::kFolder;
   }
 
-  // Unity, for one, keeps a text file of this ending beside every other file.
+  // Unity wants this ending for any binary data, so it promises nothing.
+  bool IsGraphForUnity(const std::string& path) const {
+    const Result<FileHead> head = FileHead::Of(tree_, path);
+    if (!head) return IsNamedLikeModel(path);
+    const bool is_lost = head->bytes.empty() || IsZeroed(head->bytes) || IsLfsPointer(head->bytes);
+    return is_lost ? IsNamedLikeModel(path) : head->ShowsGraph();
+  }
+
+  // Unity, for one, keeps a text file of this ending beside every other file, and data sets keep pickles under it.
   std::optional<std::string> MetaGraphFileOf(const std::string& prefix) const {
     if (!Has(prefix + ".meta")) return std::nullopt;
     std::string path = folder_.PathOf(prefix + ".meta");
-    std::string head = tree_.HeadOf(path, 4096);
-    if (head.empty() || !LooksLikeText(head)) return path;
-    NormalizeText(head);
-    const bool may_be_graph = IsLfsPointer(head) || Trim(head).starts_with('<') || SniffText(head) != nullptr ||
-                              DeclaredTypeName(head).has_value();
-    return may_be_graph ? std::optional(std::move(path)) : std::nullopt;
+    const Result<FileHead> head = FileHead::Of(tree_, path);
+    return !head || MayBeMetaGraph(*head, prefix) ? std::optional(std::move(path)) : std::nullopt;
+  }
+
+  bool MayBeMetaGraph(const FileHead& head, const std::string& prefix) const {
+    if (head.is_text && !head.text.empty()) {
+      return IsLfsPointer(head.text) || Trim(head.text).starts_with('<') || SniffText(head.text) != nullptr ||
+             DeclaredTypeName(head.text).has_value();
+    }
+    const bool has_weights = first_data_shard_.contains(prefix) || v1_shards_.contains(prefix) ||
+                             HasTableMagic(tree_, folder_.PathOf(prefix + ".index")) ||
+                             HasTableMagic(tree_, folder_.PathOf(prefix));
+    if (has_weights && !IsOtherProgramsData(head.bytes, head.file_size)) return true;
+    return head.IsMeantAsModel() || SniffBinary(head.bytes, nullptr) != nullptr;
   }
 
   std::optional<std::string> V1FileOf(const std::string& prefix, bool has_meta_graph) const {
     const bool named_like_one = Contains(prefix, "ckpt");
     const auto is_v1 = [&](const std::string& name) {
       const std::string path = folder_.PathOf(name);
-      return HasTableMagic(tree_, path) || (named_like_one && has_meta_graph) ||
+      return (HasTableMagic(tree_, path) && !BeginsLikeV2Index(tree_, path)) || (named_like_one && has_meta_graph) ||
              ((named_like_one || has_meta_graph) && BeginsLikeV1(tree_, path));
     };
     const bool is_other = std::ranges::find(kNeverCheckpoints, ExtensionOf(prefix)) != kNeverCheckpoints.end();
@@ -187,18 +219,26 @@ std::optional<Claim> ClaimTensorFlowEntry(const Folder& folder, const FolderEntr
   const bool is_missing = entry.type == EntryType::kMissing;
   if (is_missing && mention == Mention::kNamed)
     return ClaimFor(folder.Derived<FolderModels>().CheckpointOf(entry.name));
-  if (SavedModelLayout::IsPart(entry.name)) {
-    if (const auto& saved_model = folder.Derived<FolderAsSavedModel>().source) return ClaimFor(saved_model);
+  const bool is_part = SavedModelLayout::IsPart(entry.name);
+  if (is_part || entry.name.starts_with(SavedModelLayout::kBinaryGraph)) {
+    // What a broken upload leaves, such as `saved_model.pb.part`, stands for the model only where the graph is lost.
+    const auto& saved_model = folder.Derived<FolderAsSavedModel>().source;
+    if (saved_model && (is_part || !SavedModelLayout::IsGraphFile(NameOf(saved_model->file))))
+      return ClaimFor(saved_model);
   }
   if (is_missing) return ClaimDeletedFile(folder, entry.name);
   if (IsLeftover(folder, entry, mention)) return Claim{};
   if (entry.type == EntryType::kFolder) return std::nullopt;
+  if (mention != Mention::kNamed && IsCacheBlob(folder, entry.name)) return Claim{};
   if (auto source = folder.Derived<FolderModels>().ModelOf(entry.name)) return ClaimFor(std::move(source));
   // Someone who names a file of an unknown ending may well have named a graph.
   if (mention == Mention::kNamed && entry.type == EntryType::kFile && !entry.name.ends_with(".meta")) {
     return ClaimFor(folder.FileModel(kMessageKind, entry.name));
   }
   if (entry.name.ends_with(".meta") || entry.name.ends_with(".index")) return Claim{.is_lookalike = true};
+  if (ExtensionOf(entry.name) == ".bytes" && IsLfsPointer(folder.tree().HeadOf(folder.PathOf(entry.name), 4096))) {
+    return Claim{.why_unread = "it is a Git LFS pointer"};
+  }
   return std::nullopt;
 }
 

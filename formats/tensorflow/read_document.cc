@@ -5,10 +5,12 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "formats/tensorflow/file_head.h"
 #include "formats/tensorflow/graph/op_registry.h"
 #include "formats/tensorflow/model_kind.h"
 #include "formats/tensorflow/saved_model/layout.h"
 #include "formats/tensorflow/sniff.h"
+#include "model/file_evidence.h"
 #include "model/protobuf/message_types.h"
 #include "model/protobuf/protobuf_compat.h"
 #include "model/protobuf/text_fields.h"
@@ -35,12 +37,13 @@ int ProducerOf(const google::protobuf::Message& root) {
 // One file, and what its first bytes say.
 class DocumentReader {
  public:
-  DocumentReader(const Tree& tree, File file) : tree_(tree), file_(std::move(file)) {}
+  DocumentReader(const Tree& tree, File file)
+      : tree_(tree), file_(std::move(file)), extension_(ExtensionOf(file_.path())) {}
 
   DocumentOrFault ReadSavedModel() {
     if (file_.size() == 0) return EmptyFile(file_);
     const std::string path = file_.path();
-    const bool is_text = ExtensionOf(path) == ".pbtxt";
+    const bool is_text = extension_ == ".pbtxt";
     DocumentOrFault result = Parse(tensorflow::SavedModel::default_instance(), is_text);
     if (result ? HasGraphNode(*(*result)->As<tensorflow::SavedModel>())
                : result.error().kind != FileFault::Kind::kUnparseable) {
@@ -56,8 +59,9 @@ class DocumentReader {
     if (file_.size() == 0) return EmptyFile(file_);
     if (const Status read = ReadHead(); !read) return Unreadable(file_.path(), read.error());
     // A script or a PyTorch file can have this name too.
-    const bool is_state = (is_text_ && Contains(head_, "checkpoint_path")) || IsLfsPointer(head_) ||
-                          (is_text_ && !head_.starts_with("#!") && HasCheckpointBeside());
+    const bool is_state =
+        Contains(head_.text, "checkpoint_path") || IsLfsPointer(head_.text) ||
+        (head_.is_text && (head_.text.empty() || (!head_.text.starts_with("#!") && HasCheckpointBeside())));
     return is_state ? Parse(*tensorflow::CheckpointState::descriptor(), true) : NoModel();
   }
 
@@ -65,45 +69,67 @@ class DocumentReader {
     if (file_.size() == 0) return EmptyFile(file_);
     if (const Status read = ReadHead(); !read) return Unreadable(file_.path(), read.error());
     // A few short strings in binary look like text.
-    const bool is_text = is_text_ && (HasTextExtension(file_.path()) || !ScanTextFields(head_).empty()) &&
-                         (ExtensionOf(file_.path()) != ".pb" || ExplainBadFraming(file_));
+    const bool is_text = head_.is_text && (HasTextExtension(file_.path()) || !ScanTextFields(head_.text).empty()) &&
+                         (extension_ != ".pb" || ExplainBadFraming(file_));
     return Parse(type, is_text);
   }
 
-  DocumentOrFault ReadByContent() {
-    const std::string extension = ExtensionOf(file_.path());
-    // Under these names a file has to be some protobuf; under others it may be anything.
-    const bool promises_protobuf =
-        extension == ".pb" || extension == ".graphdef" || extension == ".meta" || file_.path() == kStandardInput;
-    if (file_.size() == 0) {
-      // Beside a SavedModel's graph, an empty file is some other message with all its defaults.
-      const std::string folder = FolderOf(AbsolutePath(file_.path()));
-      const bool is_extra =
-          extension == ".pb" && (IsSavedModelFolder(tree_, folder) || NameOf(folder) == SavedModelLayout::kExtraAssets);
-      return promises_protobuf && !is_extra ? EmptyFile(file_) : NoModel();
-    }
+  // `is_expected`: the search has found that it is a model's.
+  DocumentOrFault ReadByContent(bool is_expected) {
+    if (file_.size() == 0) return IsEmptyModel(is_expected) ? EmptyFile(file_) : NoModel();
     if (const Status read = ReadHead(); !read) return Unreadable(file_.path(), read.error());
-    if (is_text_) {
-      if (const auto declared = DeclaredTypeName(head_)) {
-        const Descriptor* type = FindMessageType(*declared);
-        return type != nullptr ? Parse(*type, true) : NoModel();
-      }
-      if (const Descriptor* type = SniffText(head_)) return Parse(*type, true);
+    const Descriptor* likely = LikelyType();
+    // Other programs' text graphs share names and fields with TensorFlow's, so there a name counts for nothing.
+    const Descriptor* likely_text = likely == tflite::ModelFlags::descriptor() ? likely : nullptr;
+    if (const auto declared = DeclaredTypeName(head_.text)) {
+      const Descriptor* type = FindMessageType(*declared);
+      if (type == nullptr) type = TypeMeantBy(*declared, head_.text);
+      return type != nullptr ? Parse(*type, true) : NoModel();
     }
+    if (const Descriptor* type = head_.is_text ? SniffText(head_.text, likely_text) : nullptr)
+      return Parse(*type, true);
     if (ToLower(file_.path()).ends_with("model_flags.pb")) return Parse(*tflite::ModelFlags::descriptor(), false);
-    if (const Descriptor* type = SniffBinary(raw_head_, LikelyType(extension))) return Parse(*type, false);
-    if (promises_protobuf && !(is_text_ && (extension == ".meta" || IsOtherTextMessage()))) {
-      auto fault = ExplainBadFraming(file_);
-      if (fault) return *fault;
-    }
-    if (promises_protobuf || HasTextExtension(file_.path())) {
-      auto foreign = is_text_ ? ExplainForeignContent(file_) : std::nullopt;
-      if (foreign && !Trim(head_).starts_with("<?xml")) return *foreign;
-    }
-    return NoModel();
+    if (const Descriptor* type = SniffBinary(head_.bytes, likely)) return Parse(*type, false);
+    if (IsZeroedTextGraph()) return Parse(*tensorflow::GraphDef::descriptor(), true);
+    const std::optional<FileFault> fault = FaultOfUnknownContent(is_expected);
+    return fault ? DocumentOrFault(*fault) : NoModel();
   }
 
  private:
+  // Under these names a file has to be some protobuf; under others it may be anything.
+  bool PromisesProtobuf() const {
+    return extension_ == ".pb" || extension_ == ".graphdef" || extension_ == ".meta" || file_.path() == kStandardInput;
+  }
+
+  bool IsEmptyModel(bool is_expected) const {
+    if (is_expected) return true;
+    if (extension_ != ".pb") return PromisesProtobuf();
+    // Beside a SavedModel's graph, an empty file is some other message with all its defaults.
+    const std::string folder = FolderOf(AbsolutePath(file_.path()));
+    return !IsSavedModelFolder(tree_, folder) && NameOf(folder) != SavedModelLayout::kExtraAssets;
+  }
+
+  // One of which too little is left to tell its type.
+  bool IsZeroedTextGraph() const {
+    if (!HasTextExtension(file_.path())) return false;
+    const size_t zero = head_.bytes.find('\0');
+    if (zero == std::string::npos || !IsZeroed(std::string_view(head_.bytes).substr(zero))) return false;
+    const bool is_first_node = Trim(head_.text).starts_with("node {") && !Contains(head_.text, "}");
+    return is_first_node || (zero == 0 && (head_.text.empty() || Contains(head_.text, " op: \"")));
+  }
+
+  std::optional<FileFault> FaultOfUnknownContent(bool is_expected) const {
+    if (is_expected || file_.path() == kStandardInput || (PromisesProtobuf() && head_.IsMeantAsModel())) {
+      const bool is_note = head_.is_text && extension_ == ".meta" && !IsZeroed(head_.bytes);
+      if (auto fault = is_note ? std::nullopt : ExplainBadFraming(file_)) return fault;
+    }
+    // A pointer or a web page stands for a file that was to be fetched, whatever its name.
+    const bool is_stand_in = (PromisesProtobuf() || HasTextExtension(file_.path())) && head_.is_text &&
+                             !Trim(head_.text).starts_with("<?xml");
+    const bool is_refusal = PromisesProtobuf() && Contains(head_.text, "<Error>");
+    return is_stand_in || is_refusal ? ExplainForeignContent(file_) : std::nullopt;
+  }
+
   static bool HasGraphNode(const tensorflow::SavedModel& model) {
     return std::any_of(model.meta_graphs().begin(), model.meta_graphs().end(),
                        [](const auto& meta_graph) { return meta_graph.graph_def().node_size() > 0; });
@@ -114,22 +140,16 @@ class DocumentReader {
     if (!file) return nullptr;
     file_ = std::move(*file);
     if (!ReadHead()) return nullptr;
-    const Descriptor* type = is_text ? SniffText(head_) : SniffBinary(raw_head_, nullptr);
+    const Descriptor* type = is_text ? SniffText(head_.text) : SniffBinary(head_.bytes, nullptr);
     const bool is_graph = type == tensorflow::GraphDef::descriptor() || type == tensorflow::MetaGraphDef::descriptor();
     return is_graph && Parse(*type, is_text) ? type : nullptr;
   }
 
-  const Descriptor* LikelyType(std::string_view extension) const {
+  const Descriptor* LikelyType() const {
     const std::string name = ToLower(NameOf(file_.path()));
-    if (extension == ".graphdef" || Contains(name, "frozen")) return tensorflow::GraphDef::descriptor();
-    if (extension == ".meta") return tensorflow::MetaGraphDef::descriptor();
+    if (extension_ == ".graphdef" || Contains(name, "frozen")) return tensorflow::GraphDef::descriptor();
+    if (extension_ == ".meta") return tensorflow::MetaGraphDef::descriptor();
     return Contains(name, "flags") ? tflite::ModelFlags::descriptor() : nullptr;
-  }
-
-  // Such as a label map that was saved under a binary ending.
-  bool IsOtherTextMessage() const {
-    const std::vector<TextField> fields = ScanTextFields(head_);
-    return !fields.empty() && fields.front().is_message && Trim(head_).data() == fields.front().name.data();
   }
 
   bool HasCheckpointBeside() const {
@@ -139,12 +159,9 @@ class DocumentReader {
   }
 
   Status ReadHead() {
-    Result<std::string> head = file_.Read(0, kSniffBytes);
+    Result<FileHead> head = FileHead::Of(file_);
     if (!head) return head.error();
-    raw_head_ = std::move(*head);
-    is_text_ = LooksLikeText(raw_head_);
-    head_ = is_text_ ? raw_head_ : "";
-    NormalizeText(head_);
+    head_ = std::move(*head);
     return {};
   }
 
@@ -156,9 +173,8 @@ class DocumentReader {
 
   const Tree& tree_;
   File file_;
-  std::string raw_head_;
-  std::string head_;  // Normalized; empty unless it is text.
-  bool is_text_ = false;
+  std::string extension_;
+  FileHead head_;
 };
 
 }  // namespace
@@ -189,7 +205,9 @@ DocumentOrFault ReadDocument(const ModelSource& source) {
   DocumentReader reader(*source.tree, std::move(*file));
   if (source.type != nullptr) return reader.ReadAs(*source.type);
   if (source.kind == ModelKind::kSavedModel) return reader.ReadSavedModel();
-  return source.kind == ModelKind::kCheckpointState ? reader.ReadState() : reader.ReadByContent();
+  if (source.kind == ModelKind::kCheckpointState) return reader.ReadState();
+  return reader.ReadByContent(/*is_expected=*/source.kind == ModelKind::kCheckpoint ||
+                              source.kind == ModelKind::kGraph);
 }
 
 }  // namespace modellint

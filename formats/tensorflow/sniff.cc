@@ -6,6 +6,7 @@
 #include <set>
 #include <string>
 
+#include "base/nearest.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "model/protobuf/message_types.h"
@@ -57,9 +58,21 @@ constexpr auto kSniffCandidates = std::to_array<SniffCandidate>({
     {"SaveSliceInfoDef", "", "SaveSliceInfoDef.full_shape SaveSliceInfoDef.var_offset"},
 });
 
+// People write these by hand, and they have so few fields that one slip would outweigh the rest.
+bool IsConverterMessage(const Descriptor& type) { return View(type.file()->package()) == "tflite"; }
+
+const FieldDescriptor* NearestField(const Descriptor& type, std::string_view name) {
+  NearestName nearest(name);
+  for (int i = 0; i < type.field_count(); ++i) nearest.Consider(View(type.field(i)->name()));
+  return nearest.best() ? type.FindFieldByName(*nearest.best()) : nullptr;
+}
+
 // How well the first fields of a file fit one type.
 class TypeFit {
  public:
+  // With `forgives_names`, a misspelt field counts as the one that was meant.
+  explicit TypeFit(bool forgives_names) : forgives_names_(forgives_names) {}
+
   void AddBinary(std::string_view bytes, const Descriptor& type, int depth = 0) {
     std::map<int, int> counts;
     WireFields fields(bytes);
@@ -81,6 +94,11 @@ class TypeFit {
     for (const TextField& found : ScanTextFields(text)) {
       if (++counts[found.name] > kElementsPerField) continue;
       const FieldDescriptor* field = type.FindFieldByName(std::string(found.name));
+      if (field == nullptr && IsConverterMessage(type)) {
+        field = NearestField(type, found.name);
+        // At the top it is no evidence by itself, but neither does it speak against the type.
+        if (field != nullptr && depth == 0 && !forgives_names_) continue;
+      }
       const bool same_form =
           field != nullptr && (found.is_empty_list || found.is_message == (field->message_type() != nullptr));
       if (Add(same_form ? field : nullptr) && found.is_message && depth < kDepth) {
@@ -113,6 +131,7 @@ class TypeFit {
     return field != nullptr;
   }
 
+  bool forgives_names_;
   int fits_ = 0;
   int misfits_ = 0;
   std::set<std::string, std::less<>> marks_;
@@ -123,14 +142,16 @@ const Descriptor* BestFittingType(std::string_view head, bool is_text, const Des
   int best_score = 0;
   for (const SniffCandidate& candidate : kSniffCandidates) {
     const Descriptor* type = FindMessageType(candidate.type);
-    TypeFit fit;
+    TypeFit fit(type == likely);
     if (is_text) {
       fit.AddText(head, *type);
     } else {
       fit.AddBinary(head, *type);
     }
-    const bool shown = type == likely || fit.Shows(is_text ? candidate.text_evidence : candidate.binary_evidence);
-    if (shown && fit.MostlyFits() && (best == nullptr || fit.score() > best_score)) {
+    const bool shown = fit.Shows(is_text ? candidate.text_evidence : candidate.binary_evidence);
+    const bool fits = fit.MostlyFits();
+    const bool chosen = type == likely ? (is_text ? shown : fits) : shown && fits;
+    if (chosen && (best == nullptr || fit.score() > best_score)) {
       best = type;
       best_score = fit.score();
     }
@@ -144,8 +165,20 @@ const Descriptor* SniffBinary(std::string_view head, const Descriptor* likely) {
   return BestFittingType(head.substr(0, kSniffBytes), false, likely);
 }
 
-const Descriptor* SniffText(std::string_view head) {
-  return BestFittingType(head.substr(0, kSniffBytes), true, nullptr);
+const Descriptor* SniffText(std::string_view head, const Descriptor* likely) {
+  return BestFittingType(head.substr(0, kSniffBytes), true, likely);
+}
+
+const Descriptor* TypeMeantBy(std::string_view declared, std::string_view head) {
+  NearestName nearest(declared);
+  for (const SniffCandidate& candidate : kSniffCandidates) {
+    for (const std::string_view package : {"", "tensorflow.", "tflite.", "toco."}) {
+      nearest.Consider(std::string(package).append(candidate.type));
+    }
+  }
+  if (!nearest.best()) return nullptr;
+  const Descriptor* type = FindMessageType(nearest.best()->substr(nearest.best()->find('.') + 1));
+  return SniffText(head, type) == type ? type : nullptr;
 }
 
 std::optional<std::string_view> DeclaredTypeName(std::string_view text) {

@@ -15,9 +15,12 @@ inline constexpr size_t kSniffBytes = 65536;
 
 // Null if the content begins like no model. A `likely` type, which the file's name suggests, needs less evidence.
 const google::protobuf::Descriptor* SniffBinary(std::string_view head, const google::protobuf::Descriptor* likely);
-const google::protobuf::Descriptor* SniffText(std::string_view head);
+const google::protobuf::Descriptor* SniffText(std::string_view head,
+                                              const google::protobuf::Descriptor* likely = nullptr);
 
 // The name in a `# proto-message:` line among the comments that a text begins with.
 std::optional<std::string_view> DeclaredTypeName(std::string_view text);
+// For a declared name that no type has: the type that it nearly spells, if the text fits that. Otherwise null.
+const google::protobuf::Descriptor* TypeMeantBy(std::string_view declared, std::string_view head);
 
 }  // namespace modellint

@@ -6,6 +6,8 @@
 
 #include <fmt/core.h>
 
+#include "base/path.h"
+#include "formats/tensorflow/checkpoint/checkpoint_files.h"
 #include "formats/tensorflow/folder_models.h"
 #include "formats/tensorflow/graph/constant_scan.h"
 #include "formats/tensorflow/list_tensors.h"
@@ -16,8 +18,12 @@
 #include "formats/tensorflow/restore/restore_source.h"
 #include "formats/tensorflow/saved_model/assets.h"
 #include "formats/tensorflow/saved_model/layout.h"
+#include "formats/tensorflow/sniff.h"
 #include "formats/tensorflow/summarize_graph.h"
+#include "model/file_evidence.h"
 #include "model/graph_summary.h"
+#include "model/protobuf/message_types.h"
+#include "model/protobuf/protobuf_compat.h"
 #include "proto/model_flags.pb.h"
 
 namespace modellint {
@@ -38,6 +44,25 @@ std::optional<FileFault> WhyNotListed(const Checkpoint& checkpoint) {
   return std::nullopt;
 }
 
+std::optional<FileFault> ClosedFolderOfState(const Model& model) {
+  const auto* state = model.As<tensorflow::CheckpointState>();
+  if (state == nullptr || model.source().file == kStandardInput || IsMachinePath(state->model_checkpoint_path()))
+    return std::nullopt;
+  const std::string prefix = JoinPath(FolderOf(model.source().file), state->model_checkpoint_path());
+  return MatchesCheckpoint(model.tree(), prefix) ? std::nullopt : ExplainClosedFolder(model.tree(), prefix);
+}
+
+// The file was read as the type that the name nearly spells.
+std::optional<Fault> MisspeltTypeName(const Document& document) {
+  if (!document.text()) return std::nullopt;
+  const std::string_view text = document.text()->text();
+  const std::optional<std::string_view> declared = DeclaredTypeName(text);
+  if (!declared || FindMessageType(*declared) != nullptr) return std::nullopt;
+  return Fault{InText(*document.text(), static_cast<size_t>(declared->data() - text.data())), std::string(*declared),
+               fmt::format("there is no message type '{}'; did you mean '{}'?", *declared,
+                           View(document.root().GetDescriptor()->full_name()))};
+}
+
 class TensorFlowModel final : public Model {
  public:
   TensorFlowModel(ModelSource source, const ModelOptions& options, DocumentOrFault document)
@@ -54,14 +79,25 @@ class TensorFlowModel final : public Model {
           (fault->kind == FileFault::Kind::kUnparseable || fault->kind == FileFault::Kind::kEmpty);
       if (!is_bad_state) faults.push_back(*fault);
     }
+    if (auto closed = ClosedFolderOfState(*this)) faults.push_back(std::move(*closed));
     std::ranges::move(AssetFileFaults(*this), std::back_inserter(faults));
     for (const Checkpoint* checkpoint : CheckpointsOf(*this))
       std::ranges::copy(checkpoint->file_faults(), std::back_inserter(faults));
     return faults;
   }
 
+  std::vector<RuleFault> Faults() const override {
+    std::optional<Fault> fault =
+        document() != nullptr && source().type == nullptr ? MisspeltTypeName(*document()) : std::nullopt;
+    if (!fault) return {};
+    return {{"file/misspelt-type", std::move(*fault)}};
+  }
+
   std::vector<FileFault> WhyIncomplete() const override {
     std::vector<FileFault> faults;
+    if (const SavedModelLayout* layout = SavedModelLayout::Of(*this)) {
+      if (auto lost = layout->WhyNoGraph(*this)) faults.push_back({.fault = std::move(*lost)});
+    }
     if (document_fault()) faults.push_back(*document_fault());
     const Checkpoint& checkpoint = Checkpoint::Of(*this);
     std::ranges::copy(checkpoint.file_faults(), std::back_inserter(faults));
@@ -128,7 +164,8 @@ std::unique_ptr<Model> LoadTensorFlowModel(const ModelSource& found, const Model
   }
   DocumentOrFault document = has_document ? ReadDocument(source) : DocumentOrFault();
   if (document && *document == nullptr && has_document && source.kind != ModelKind::kCheckpoint) return nullptr;
-  if (document && source.kind == kMessageKind) source.kind = KindOfDocument(**document);
+  if (document && (source.kind == kMessageKind || source.kind == ModelKind::kGraph))
+    source.kind = KindOfDocument(**document);
   return std::make_unique<TensorFlowModel>(std::move(source), options, std::move(document));
 }
 

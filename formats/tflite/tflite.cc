@@ -6,6 +6,7 @@
 
 #include "base/path.h"
 #include "formats/tflite/tflite_model.h"
+#include "formats/tflite/tflite_signs.h"
 #include "formats/tflite/tflite_summary.h"
 
 namespace modellint {
@@ -37,8 +38,11 @@ class TfliteFileModel final : public Model {
   }
 };
 
-std::optional<Claim> ClaimTfliteFile(const Folder& folder, const FolderEntry& entry, Mention /*mention*/) {
-  if (!MayBeFile(entry.type) || ExtensionOf(entry.name) != ".tflite") return std::nullopt;
+std::optional<Claim> ClaimTfliteFile(const Folder& folder, const FolderEntry& entry, Mention mention) {
+  if (!MayBeFile(entry.type)) return std::nullopt;
+  if (!IsMeantAsTflite(folder.tree(), folder.PathOf(entry.name), mention)) {
+    return ExtensionOf(entry.name) == ".tflite" ? std::optional(Claim{.is_lookalike = true}) : std::nullopt;
+  }
   ModelSource source = folder.FileModel(kTfliteKind, entry.name);
   source.promises.signatures = true;
   return Claim{{source}};

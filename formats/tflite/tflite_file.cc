@@ -153,7 +153,7 @@ Result<TfliteFile, TfliteError> ReadTfliteFile(const File& file) {
   if (!head) return TfliteError{true, head.error().message};
   if (head->size() < 8) return TfliteError{false, "it is too short for the 8-byte header"};
   if (!head->ends_with(tflite_tables::ModelIdentifier())) {
-    return TfliteError{false, fmt::format("bytes 4 to 7 are '{}', not 'TFL3'", head->substr(4))};
+    return TfliteError{false, "bytes 4 to 7 are not the identifier 'TFL3'"};
   }
   const Result<TfliteImage> image = TfliteImage::Read(file);
   if (!image) return TfliteError{true, image.error().message};

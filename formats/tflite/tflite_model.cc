@@ -8,6 +8,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "formats/tflite/tflite_signs.h"
 #include "model/shape.h"
 
 namespace modellint {
@@ -198,6 +199,7 @@ TfliteReading::TfliteReading(const Tree& tree, const std::string& path) {
   if (file_fault) return;
   malformations.push_back(
       {InFile(path), "file", fmt::format("'{}' is no valid TFLite model: {}", NameOf(path), read.error().cause)});
+  NameCauseOfMalformation(*file, malformations.back());
 }
 
 TfliteReading::TfliteReading(const Model& source) {

@@ -7,6 +7,7 @@
 #include "base/limits.h"
 #include "base/nearest.h"
 #include "base/text.h"
+#include "model/file_evidence.h"
 #include "model/protobuf/large_payloads.h"
 #include "model/protobuf/locate.h"
 #include "model/protobuf/message_types.h"
@@ -67,6 +68,40 @@ std::string AsClause(std::string sentence) {
     sentence.erase(sentence.find('"', doubled), 1).pop_back();  // A string token is quoted twice.
   }
   return ToLower(sentence.substr(0, 1)) + sentence.substr(std::min<size_t>(1, sentence.size()));
+}
+
+// No text has a zero byte, and protobuf's word for one names no cause.
+std::optional<FileFault> ExplainZeroBytes(const File& file, const SourceText& source, const Descriptor& type) {
+  const std::string_view text = source.text();
+  const size_t first = text.find('\0');
+  if (first == std::string_view::npos) return std::nullopt;
+  if (first < 4 && text.substr(first, 4).find_first_not_of('\0') != std::string_view::npos) {
+    FileFault wide =
+        DoesNotParse(file, type, "it has zero bytes between its letters, as UTF-16 without a byte order mark does");
+    wide.fault.help = "save it as UTF-8";
+    return wide;
+  }
+  FileFault zeroed = DoesNotParse(file, type, fmt::format("it {}{}", kHasZeros, first > 0 ? " from here on" : ""));
+  if (first > 0) zeroed.fault.place = InText(source, first);
+  zeroed.fault.help = kZeroedHelp;
+  return zeroed;
+}
+
+FileFault ExplainFramingFault(const File& file, const FramingFault& fault) {
+  if (fault.error == WireError::kMalformed) {
+    const Result<std::string> rest = file.Read(fault.offset, 4096);
+    if (!rest || rest->size() < 2 || !IsZeroed(*rest)) {
+      return MakeFileFault(FileFault::Kind::kUnparseable, file.path(),
+                           fmt::format("is no protobuf: there is no valid field at byte {}", fault.offset));
+    }
+    const std::string start = fault.offset > 0 ? fmt::format(" from byte {} on", fault.offset) : "";
+    FileFault zeroed = MakeFileFault(FileFault::Kind::kUnparseable, file.path(), std::string(kHasZeros) + start);
+    zeroed.fault.help = kZeroedHelp;
+    return zeroed;
+  }
+  const std::string missing = fault.missing_bytes > 0 ? " that needs " + HumanBytes(fault.missing_bytes) + " more" : "";
+  return MakeFileFault(FileFault::Kind::kTruncated, file.path(),
+                       fmt::format("ends after {}, in the middle of a field{}", HumanBytes(file.size()), missing));
 }
 
 FileFault ExplainTextError(const File& file, const SourceText& source, const Descriptor& type,
@@ -134,14 +169,9 @@ std::optional<FileFault> ExplainBadFraming(const File& file) {
   if (!framing) return Unreadable(file.path(), framing.error());
   if (!*framing) return std::nullopt;
   if (auto damage = ExplainDamage(file)) return damage;
-  const FramingFault& fault = **framing;
-  if (fault.error == WireError::kMalformed) {
-    return MakeFileFault(FileFault::Kind::kUnparseable, file.path(),
-                         fmt::format("is no protobuf: there is no valid field at byte {}", fault.offset));
-  }
-  const std::string missing = fault.missing_bytes > 0 ? " that needs " + HumanBytes(fault.missing_bytes) + " more" : "";
-  return MakeFileFault(FileFault::Kind::kTruncated, file.path(),
-                       fmt::format("ends after {}, in the middle of a field{}", HumanBytes(file.size()), missing));
+  FileFault result = ExplainFramingFault(file, **framing);
+  BlameTextDecoding(file, result.fault);
+  return result;
 }
 
 DocumentOrFault ParseBinaryDocument(File file, const Message& prototype, const MessageFamily& family) {
@@ -165,7 +195,10 @@ DocumentOrFault ParseBinaryDocument(File file, const Message& prototype, const M
   if (auto damage = ExplainDamage(file)) return *damage;
   if (auto framing = ExplainBadFraming(file)) return *framing;
   const Descriptor& type = *prototype.GetDescriptor();
-  return DoesNotParse(file, type, FindWireDefect(slim->bytes, type).value_or("a field's bytes are damaged"));
+  FileFault result =
+      DoesNotParse(file, type, FindWireDefect(slim->bytes, type).value_or("a field's bytes are damaged"));
+  BlameTextDecoding(file, result.fault);
+  return result;
 }
 
 DocumentOrFault ParseTextDocument(File file, const Descriptor& type, const MessageFamily& family) {
@@ -179,6 +212,7 @@ DocumentOrFault ParseTextDocument(File file, const Descriptor& type, const Messa
   Message* root = PrototypeOf(type).New(arena.get());
   if (TextParseError error; !ParseText(source.text(), *root, error)) {
     if (auto foreign = ExplainForeignContent(file)) return *foreign;
+    if (auto zeros = ExplainZeroBytes(file, source, type)) return *zeros;
     const std::vector<UnknownName> unknown = FindUnknownNames(source.text(), type);
     TextParseError later_error;
     const bool is_newer = !unknown.empty() &&

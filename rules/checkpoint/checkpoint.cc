@@ -1,9 +1,11 @@
 #include <algorithm>
+#include <optional>
 #include <string>
 
 #include "base/path.h"
 #include "engine/rule.h"
 #include "formats/tensorflow/checkpoint/checkpoint.h"
+#include "formats/tensorflow/checkpoint/checkpoint_names.h"
 #include "formats/tensorflow/model_kind.h"
 #include "formats/tensorflow/restore/restore_source.h"
 #include "formats/tensorflow/saved_model/layout.h"
@@ -40,6 +42,17 @@ void CheckpointFilesExist(const Model& model, Reporter& out) {
   }
 }
 
+void RestoresNamePrefixes(const Model& model, Reporter& out) {
+  for (const RestoreSource& source : RestoreSource::AllIn(model)) {
+    if (source.warm_start == nullptr || !source.checkpoint.exists()) continue;
+    const std::string& given = source.warm_start->checkpoint;
+    const std::optional<std::string> prefix = PrefixInsteadOfMember(model.tree(), given);
+    if (!prefix) continue;
+    out.Add(InFile(model.source().file), given,
+            "'{}' names one file of a checkpoint, but a restore needs the prefix '{}'", given, *prefix);
+  }
+}
+
 constexpr Rule kCheckpointFileRules[] = {
     {
         .id = "checkpoint/missing-file",
@@ -52,6 +65,16 @@ constexpr Rule kCheckpointFileRules[] = {
         .help = "copy every file that starts with the checkpoint's prefix",
         .check = CheckpointFilesExist,
         .reports_unreadable = true,
+    },
+    {
+        .id = "checkpoint/not-a-prefix",
+        .severity = Severity::kWarning,
+        .summary = "The checkpoint to restore from is named by one of its files.",
+        .details = "`restores` or `--checkpoint` names a shard, an index or a `.meta`. modellint checks the checkpoint "
+                   "that the file belongs to. TensorFlow, given the same name, takes the file for a V1 checkpoint, and "
+                   "raises `DataLossError` or finds no tensor in it.",
+        .help = "give the prefix, here and in the code that restores",
+        .check = RestoresNamePrefixes,
     },
     {
         .id = "checkpoint/corrupt-table",

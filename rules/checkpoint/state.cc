@@ -1,6 +1,5 @@
 // The text file named `checkpoint`.
 #include <algorithm>
-#include <cctype>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,7 +10,9 @@
 #include "base/text.h"
 #include "engine/rule.h"
 #include "formats/tensorflow/checkpoint/checkpoint_files.h"
+#include "formats/tensorflow/checkpoint/checkpoint_names.h"
 #include "formats/tensorflow/model_kind.h"
+#include "model/file_evidence.h"
 #include "model/model.h"
 #include "proto/checkpoint.pb.h"
 
@@ -20,30 +21,31 @@ namespace {
 
 using tensorflow::CheckpointState;
 
-// Such a path belongs to the machine that wrote it, and is never opened.
-bool IsMachinePath(std::string_view path) {
-  const auto is_scheme_letter = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '.'; };
-  const size_t colon = path.find(':');
-  const bool has_drive = colon == 1 && std::isalpha(static_cast<unsigned char>(path.front())) != 0;
-  const bool has_scheme = colon != std::string_view::npos && path.substr(colon).starts_with("://") &&
-                          std::ranges::all_of(path.substr(0, colon), [&](char letter) {
-                            return is_scheme_letter(letter) || letter == '+' || letter == '-';
-                          });
-  return path.starts_with('/') || Contains(path, "\\") || has_drive || has_scheme;
+// Nothing for a path that is not to be opened. A state that is no file has no folder to look in.
+std::optional<std::string> PathFromState(const Model& model, const std::string& path) {
+  const std::string& file = model.source().file;
+  if (file == kStandardInput || IsMachinePath(path)) return std::nullopt;
+  return JoinPath(FolderOf(file), path);
 }
 
-// A state that is no file has no folder to look in.
 bool IsGoneFromFolder(const Model& model, const std::string& path) {
-  const std::string& file = model.source().file;
-  return file != kStandardInput && !IsMachinePath(path) &&
-         !MatchesCheckpoint(model.tree(), JoinPath(FolderOf(file), path));
+  const std::optional<std::string> prefix = PathFromState(model, path);
+  return prefix && !MatchesCheckpoint(model.tree(), *prefix) && !ExplainClosedFolder(model.tree(), *prefix);
+}
+
+// If the path names a file of a checkpoint that is there: the path as it should be.
+std::optional<std::string> CorrectedStatePath(const Model& model, const std::string& path) {
+  const std::optional<std::string> member = PathFromState(model, path);
+  const std::optional<std::string> prefix = member ? PrefixInsteadOfMember(model.tree(), *member) : std::nullopt;
+  if (!prefix || !(model.tree().Exists(*member) || MatchesCheckpoint(model.tree(), *prefix))) return std::nullopt;
+  return path.substr(0, path.size() - NameOf(path).size()).append(NameOf(*prefix));
 }
 
 // "; the newest one that exists is 'x'", or "".
 std::string NewestThatExists(const Model& model, const CheckpointState& state) {
   const auto& paths = state.all_model_checkpoint_paths();
   const auto found = std::find_if(paths.rbegin(), paths.rend(), [&](const std::string& path) {
-    return !path.empty() && !IsMachinePath(path) && !IsGoneFromFolder(model, path);
+    return !path.empty() && !IsMachinePath(path) && !IsGoneFromFolder(model, path) && !CorrectedStatePath(model, path);
   });
   return found == paths.rend() ? "" : fmt::format("; the newest one that exists is '{}'", *found);
 }
@@ -59,6 +61,12 @@ std::optional<Fault> StateFault(const Model& model, const CheckpointState& state
   const std::string& newest = state.model_checkpoint_path();
   if (newest.empty()) {
     return Fault{InFile(model.source().file), "checkpoint", "the state file has no model_checkpoint_path"};
+  }
+  if (const auto corrected = CorrectedStatePath(model, newest)) {
+    return Fault{
+        At(state).Field("model_checkpoint_path"), newest,
+        fmt::format("'{}' names one file of a checkpoint, but a restore needs the prefix '{}'", newest, *corrected),
+        fmt::format("write `model_checkpoint_path: \"{}\"`", *corrected)};
   }
   if (!IsGoneFromFolder(model, newest)) return std::nullopt;
   return Fault{At(state).Field("model_checkpoint_path"), newest,
@@ -105,7 +113,14 @@ void StateHistoryIsTrue(const Model& model, Reporter& out) {
   std::vector<std::string_view> gone;
   int first = 0;
   for (int i = 0; i < paths.size(); ++i) {
-    if (!IsGoneFromFolder(model, paths[i])) continue;
+    if (!IsGoneFromFolder(model, paths[i])) {
+      if (const auto corrected = CorrectedStatePath(model, paths[i])) {
+        out.Add(At(*state).Field("all_model_checkpoint_paths", i), paths[i],
+                "'{}' names one file of a checkpoint, but a restore needs the prefix '{}'", paths[i], *corrected)
+            .Help("write the prefix in its place");
+      }
+      continue;
+    }
     if (gone.empty()) first = i;
     gone.emplace_back(paths[i]);
   }
@@ -129,7 +144,8 @@ constexpr Rule kCheckpointStateRules[] = {
         .summary = "The `checkpoint` state file does not lead to a checkpoint.",
         .details =
             "The file does not parse (a byte order mark is enough), has no `model_checkpoint_path`, or that path "
-            "is relative and matches no index or V1 file. `tf.train.latest_checkpoint` then mostly returns "
+            "is relative and matches no index or V1 file, or names a shard, an index or a `.meta` in the place of the "
+            "prefix. `tf.train.latest_checkpoint` then mostly returns "
             "`None`, just as for a new run, so training starts over without an error.",
         .help = "make it say `model_checkpoint_path: \"PREFIX\"`, with the prefix of a checkpoint that exists",
         .check = StateLeadsToCheckpoint,
@@ -147,7 +163,8 @@ constexpr Rule kCheckpointStateRules[] = {
         .id = "checkpoint/state-history",
         .severity = Severity::kWarning,
         .summary = "The state file's list of older checkpoints is out of date.",
-        .details = "An older relative path matches no file, or there are timestamps but not one for each path. "
+        .details = "An older relative path matches no file or is no prefix, or there are timestamps but not one for "
+                   "each path. "
                    "TensorFlow accepts both. Going back to a listed checkpoint fails, and `CheckpointManager` forgets "
                    "the paths that have no timestamp.",
         .help = "remove the lines of checkpoints that were deleted or not copied, with their timestamps",

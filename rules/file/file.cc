@@ -25,9 +25,10 @@ constexpr Rule kFileRules[] = {
     {
         .id = "file/unreadable",
         .summary = "A file of the model cannot be read.",
-        .details = "Fires when permission is denied, the file becomes shorter during the run, or the name belongs to a "
-                   "pipe, a device or a symbolic link that leads nowhere; also on a folder that cannot be listed. "
-                   "Nothing is known about what the file holds.",
+        .details =
+            "Fires when permission is denied, the file becomes shorter during the run, or the name belongs to a "
+            "pipe, a device or a symbolic link that leads nowhere; also on a folder that cannot be listed or entered. "
+            "Nothing is known about what the file holds.",
         .help = "put a regular, readable file there, or leave it out with `exclude`",
         .check = ReportFileFaults<FileFault::Kind::kUnreadable>,
         .reports_unreadable = true,
@@ -97,7 +98,8 @@ constexpr Rule kFileRules[] = {
         .id = "file/unparseable",
         .summary = "A protobuf file of the model does not parse.",
         .details = "Fires on any other failure to parse, in binary or text: damaged bytes, a syntax error, a field or "
-                   "enum name that the message lacks, a string that is not UTF-8, or more than 100 levels of nesting. "
+                   "enum name that the message lacks, a string that is not UTF-8, zero bytes in text, or more than 100 "
+                   "levels of nesting. "
                    "Unknown names are passed over in a graph from a release newer than any that modellint knows. "
                    "TensorFlow raises DecodeError or ParseError.",
         .help = "repair the file, or export the model again",
@@ -112,6 +114,14 @@ constexpr Rule kFileRules[] = {
         .help = "import the graph and export it with tf.saved_model.save or SavedModelBuilder",
         .check = ReportFileFaults<FileFault::Kind::kWrongMessage>,
         .reports_unreadable = true,
+    },
+    {
+        .id = "file/misspelt-type",
+        .severity = Severity::kWarning,
+        .summary = "A `# proto-message:` line nearly names the type that the file holds.",
+        .details = "No type has the name, but one is spelt much like it and fits the content. The file is checked as "
+                   "that type. TensorFlow ignores the comment; editors and formatters go by it.",
+        .help = "correct the name in the comment",
     },
 };
 

@@ -17,6 +17,7 @@
 #include "formats/tensorflow/graph/program.h"
 #include "formats/tensorflow/saved_model/asset_flow.h"
 #include "formats/tensorflow/saved_model/vocabulary.h"
+#include "model/file_evidence.h"
 #include "model/file_fault.h"
 #include "rules/common/graph_wording.h"
 
@@ -55,6 +56,7 @@ void AssetsExist(const Model& model, Reporter& out) {
     for (const Asset& asset : AssetsOf(program)) {
       const std::string& tensor = asset.def->tensor_info().name();
       if (!asset.path.empty() && seen.insert(asset.path).second && !finder.Has(asset.path)) {
+        if (ExplainClosedFolder(model.tree(), asset.path)) continue;  // A fault for file/unreadable.
         out.Add(At(*asset.def).Field("filename"), asset.filename(), "asset '{}' is not in the folder 'assets'{}",
                 asset.filename(), out.Suggest(NameOf(asset.path), finder.SiblingsOf(asset.path), &FolderEntry::name));
       } else if (program.top().Resolve(tensor).node == nullptr) {

@@ -123,6 +123,14 @@ void TfliteHasNoFlexOps(const TfliteModel& model, Reporter& out) {
   }
 }
 
+// A device's compiler packs what the device runs into one op of its own.
+struct Accelerator {
+  std::string_view code;
+  std::string_view name;
+};
+constexpr auto kAccelerators =
+    std::to_array<Accelerator>({{"edgetpu-custom-op", "the Edge TPU"}, {"ethos-u", "an Ethos-U"}});
+
 void TfliteHasNoCustomOps(const Model& model, Reporter& out) {
   static constexpr std::array<std::string_view, 4> kStockCustomOps = {"TFLite_Detection_PostProcess",
                                                                       "AudioSpectrogram", "Mfcc", "NumericVerify"};
@@ -131,6 +139,13 @@ void TfliteHasNoCustomOps(const Model& model, Reporter& out) {
   for (const auto& [code, use] : UsedCustomCodes(*tflite)) {
     if (code.starts_with("Flex") || IsAllowedCode(code, out) || MatchesAny(model.options().extra_ops, code) ||
         std::ranges::find(kStockCustomOps, code) != kStockCustomOps.end()) {
+      continue;
+    }
+    const auto* compiled = std::ranges::find(kAccelerators, code, &Accelerator::code);
+    if (compiled != kAccelerators.end()) {
+      out.Add(use.place, code, "the model is compiled for {}, and runs only there", compiled->name)
+          .Help("load it with that device's delegate or kernel")
+          .AtMost(Severity::kNote);
       continue;
     }
     out.Add(use.place, code, "the custom op '{}' ({}) has no kernel in the stock interpreter", code,
@@ -232,10 +247,11 @@ constexpr Rule kTfliteRules[] = {
         .id = "tflite/custom-op",
         .severity = Severity::kWarning,
         .summary = "The model uses a custom op that the stock interpreter lacks.",
-        .details = "The interpreter refuses the model unless the app registers a kernel. Ops under `allow` or "
-                   "`target.extra-ops` "
-                   "pass, and so do those that the stock interpreter registers itself, such as "
-                   "`TFLite_Detection_PostProcess`.",
+        .details =
+            "The interpreter refuses the model unless the app registers a kernel. Ops under `allow` or "
+            "`target.extra-ops` "
+            "pass, and so do those that the stock interpreter registers itself, such as "
+            "`TFLite_Detection_PostProcess`. The op that the compiler for the Edge TPU or Ethos-U writes gets a note.",
         .help = "register a kernel in the app and list the op under `allow`, or convert without custom ops",
         .check = TfliteHasNoCustomOps,
         .options = {kAllowedTfliteOps},

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "base/path.h"
+#include "base/text.h"
 #include "formats/tensorflow/checkpoint/checkpoint_names.h"
 #include "model/folder.h"
 
@@ -54,6 +55,17 @@ CheckpointFiles FindCheckpointFiles(const Tree& tree, const std::string& prefix)
     AddToShardSets(ParseV1ShardName(entry.name), name, JoinPath(folder, entry.name), found.v1_shards);
   }
   return found;
+}
+
+bool IsMachinePath(std::string_view path) {
+  const auto is_scheme_letter = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '.'; };
+  const size_t colon = path.find(':');
+  const bool has_drive = colon == 1 && std::isalpha(static_cast<unsigned char>(path.front())) != 0;
+  const bool has_scheme = colon != std::string_view::npos && path.substr(colon).starts_with("://") &&
+                          std::ranges::all_of(path.substr(0, colon), [&](char letter) {
+                            return is_scheme_letter(letter) || letter == '+' || letter == '-';
+                          });
+  return path.starts_with('/') || Contains(path, "\\") || has_drive || has_scheme;
 }
 
 bool MatchesCheckpoint(const Tree& tree, const std::string& path) {

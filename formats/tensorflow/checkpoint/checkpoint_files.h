@@ -2,6 +2,7 @@
 
 #include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/tree.h"
@@ -22,6 +23,9 @@ struct CheckpointFiles {
 };
 
 CheckpointFiles FindCheckpointFiles(const Tree& tree, const std::string& prefix);
+
+// Whether a path from a state file belongs to the machine that wrote it. Such a path is never opened.
+bool IsMachinePath(std::string_view path);
 
 // Whether TensorFlow finds a checkpoint at a path from a state file, whose last part may hold `?` and `*`.
 bool MatchesCheckpoint(const Tree& tree, const std::string& path);

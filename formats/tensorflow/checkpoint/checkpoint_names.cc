@@ -38,6 +38,16 @@ bool HasTableMagic(const Tree& tree, const std::string& path) {
   return end && *end == kMagic;
 }
 
+std::optional<std::string> PrefixInsteadOfMember(const Tree& tree, const std::string& path) {
+  if (tree.Exists(path + ".index")) return std::nullopt;
+  if (const auto shard = ParseDataShardName(path)) return std::string(shard->prefix);
+  if (const auto shard = ParseV1ShardName(path); shard && shard->count > 1) {
+    return fmt::format("{}-????\?-of-{:05}", shard->prefix, shard->count);
+  }
+  if (path.ends_with(".index") || path.ends_with(".meta")) return path.substr(0, path.rfind('.'));
+  return std::nullopt;
+}
+
 std::string CheckpointPrefixOf(const Tree& tree, const std::string& path) {
   if (const auto layout = SavedModelLayout::In(tree, path)) return layout->VariablesPrefix();
   if (const auto shard = ParseDataShardName(path)) return std::string(shard->prefix);

@@ -25,6 +25,9 @@ std::optional<ShardName> ParseV1ShardName(std::string_view name);
 // Whether the file ends as an index or a V1 checkpoint does.
 bool HasTableMagic(const Tree& tree, const std::string& path);
 
+// If the path names one of a checkpoint's files: what TensorFlow must be given in its place.
+std::optional<std::string> PrefixInsteadOfMember(const Tree& tree, const std::string& path);
+
 // The prefix that a user means by a prefix, by one of its files, or by a SavedModel's folder.
 std::string CheckpointPrefixOf(const Tree& tree, const std::string& path);
 

@@ -7,8 +7,28 @@
 
 #include "base/limits.h"
 #include "base/path.h"
+#include "formats/tensorflow/checkpoint/checkpoint_files.h"
+#include "model/file_evidence.h"
+#include "model/protobuf/protobuf_compat.h"
+#include "proto/checkpoint.pb.h"
 
 namespace modellint {
+namespace {
+
+// A state file that was given in the place of a prefix is healthy, though it is no table.
+std::optional<Fault> ExplainStateFile(const File& file) {
+  const Result<std::string> text = file.ReadAll(uint64_t{1} << 20U);
+  tensorflow::CheckpointState state;
+  TextParseError error;
+  if (!text || !ParseText(*text, state, error) || state.model_checkpoint_path().empty()) return std::nullopt;
+  const std::string& newest = state.model_checkpoint_path();
+  return Fault{InFile(file.path()), std::string(NameOf(file.path())),
+               fmt::format("'{}' is the state file, which lists checkpoints and holds no tensors", NameOf(file.path())),
+               fmt::format("give the prefix that it names, '{}'",
+                           IsMachinePath(newest) ? newest : JoinPath(FolderOf(file.path()), newest))};
+}
+
+}  // namespace
 
 bool VisitCheckpointTable(const std::string& path, StoredCheckpoint& stored, const RowVisitor& visit) {
   const auto file = stored.tree->Open(path);
@@ -19,11 +39,14 @@ bool VisitCheckpointTable(const std::string& path, StoredCheckpoint& stored, con
   stored.faults.erase(stored.faults.begin() + earlier_faults, stored.faults.end());
   if (status.error().unreadable) {
     stored.file_faults.push_back(Unreadable(path, {status.error().message}));
+  } else if (auto state = ExplainStateFile(*file)) {
+    stored.faults.push_back({CheckpointFault::Kind::kCorruptTable, std::move(*state)});
   } else if (auto damage = ExplainDamage(*file)) {
     stored.file_faults.push_back(std::move(*damage));
   } else {
     stored.AddFault(CheckpointFault::Kind::kCorruptTable, path, NameOf(path),
                     fmt::format("'{}' is damaged: {}", NameOf(path), status.error().message));
+    BlameTextDecoding(*file, stored.faults.back().fault);
   }
   return false;
 }

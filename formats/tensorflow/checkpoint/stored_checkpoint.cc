@@ -5,15 +5,46 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "formats/tensorflow/checkpoint/checkpoint_files.h"
+#include "formats/tensorflow/checkpoint/checkpoint_names.h"
 #include "formats/tensorflow/checkpoint/v1_checkpoint.h"
 #include "formats/tensorflow/checkpoint/v2_index.h"
 #include "formats/tensorflow/checkpoint/v2_shards.h"
+#include "model/file_evidence.h"
 
 namespace modellint {
 namespace {
 
 using CheckpointFaultKind = CheckpointFault::Kind;
+
+// Where the data of a V2 shard ends, by the index.
+uint64_t BytesOfShard(const StoredCheckpoint& stored, int shard) {
+  uint64_t end = 0;
+  for (const auto* entries : {&stored.tensors, &stored.pieces}) {
+    for (const StoredTensor& entry : *entries) {
+      if (entry.shard != shard || !entry.slices.empty()) continue;
+      end = std::max(end, static_cast<uint64_t>(entry.offset) + static_cast<uint64_t>(entry.size));
+    }
+  }
+  return end;
+}
+
+// A file beside the index that has the missing shard's size, and belongs to no checkpoint. Empty if there is none.
+std::string FindRenamedShard(const StoredCheckpoint& stored, int shard) {
+  const uint64_t bytes = BytesOfShard(stored, shard);
+  const std::string folder = FolderOf(stored.prefix);
+  const Listing listing = stored.tree->EntriesOf(folder);
+  for (const FolderEntry& entry : listing) {
+    const bool is_alike = entry.name.starts_with(NameOf(stored.prefix)) || Contains(ToLower(entry.name), "data");
+    if (bytes == 0 || !is_alike || entry.name.ends_with(".index") || entry.name.ends_with(".meta")) continue;
+    const std::optional<ShardName> other = ParseDataShardName(entry.name);
+    if (other && listing.Find(std::string(other->prefix) + ".index") != nullptr) continue;
+    const Result<File> file = stored.tree->Open(JoinPath(folder, entry.name));
+    if (file && file->size() == bytes) return entry.name;
+  }
+  return "";
+}
 
 // Takes the shards of the set with this count, and reports those that it lacks.
 void ClaimShardSet(const ShardSets& sets, int count, std::string_view infix, const std::string& asking_file,
@@ -30,6 +61,11 @@ void ClaimShardSet(const ShardSets& sets, int count, std::string_view infix, con
                   missing == 1 ? fmt::format("the checkpoint's shard '{}' is missing", name)
                                : fmt::format("{} of the checkpoint's {} shards are missing, the first being '{}'",
                                              missing, count, name));
+  const std::string renamed = stored.format == StoredCheckpoint::Format::kV2 ? FindRenamedShard(stored, first) : "";
+  if (renamed.empty()) return;
+  Fault& fault = stored.faults.back().fault;
+  fault.message += fmt::format("; '{}' has the right size", renamed);
+  fault.help = fmt::format("if that is the shard, rename it to '{}'", name);
 }
 
 void ReportLeftovers(const CheckpointFiles& found, const ShardSets& sets, int count, StoredCheckpoint& stored) {
@@ -84,6 +120,13 @@ void ReportMissingIndex(const CheckpointFiles& found, StoredCheckpoint& stored) 
   stored.AddFault(
       CheckpointFaultKind::kMissingFile, stored.files.front(), index,
       fmt::format("'{}' is missing, and without it nothing in '{}' can be read", index, NameOf(stored.files.front())));
+  const std::string folder = FolderOf(stored.prefix);
+  const Listing listing = stored.tree->EntriesOf(folder);
+  for (const FolderEntry& entry : listing.StartingWith(index)) {
+    if (Contains(entry.name, ".tempstate") || !HasTableMagic(*stored.tree, JoinPath(folder, entry.name))) continue;
+    stored.faults.back().fault.help = fmt::format("if '{}' is the index, rename it to '{}'", entry.name, index);
+    break;
+  }
 }
 
 }  // namespace
@@ -112,7 +155,12 @@ StoredCheckpoint ReadCheckpoint(const Tree& tree, const std::string& prefix, Rea
   stored.tree = &tree;
   stored.prefix = prefix;
   const CheckpointFiles found = FindCheckpointFiles(tree, prefix);
-  if (!found.index.empty()) {
+  const bool seems_whole = !found.v1_file.empty() || (!found.index.empty() && !found.data_shards.empty());
+  if (auto closed = seems_whole ? std::nullopt : ExplainClosedFolder(tree, prefix + ".index")) {
+    stored.format = StoredCheckpoint::Format::kV2;
+    stored.files.push_back(closed->fault.place.file);
+    stored.file_faults.push_back(std::move(*closed));
+  } else if (!found.index.empty()) {
     ReadV2Files(found, depth, stored);
   } else if (!found.v1_file.empty() || !found.v1_shards.empty()) {
     ReadV1Files(found, depth, stored);

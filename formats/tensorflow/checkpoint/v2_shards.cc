@@ -15,6 +15,7 @@
 #include "base/text.h"
 #include "formats/tensorflow/checkpoint/checkpoint_table.h"
 #include "formats/tensorflow/checkpoint/string_checksum.h"
+#include "model/file_evidence.h"
 
 namespace modellint {
 namespace {
@@ -189,7 +190,9 @@ class BundleVerifier {
         stored_.scans.emplace(reading.entry, reading.scan);
       }
     }
-    if (!damaged.empty()) ReportMismatch(shard, damaged);
+    if (damaged.empty() || ExplainedByFile(shard)) return;
+    ReportMismatch(shard, damaged);
+    if (const auto file = stored_.tree->Open(shard.path)) BlameTextDecoding(*file, stored_.faults.back().fault);
   }
 
   // What happened to the file as a whole says more than what it does to the tensors.
@@ -211,7 +214,6 @@ class BundleVerifier {
   }
 
   void ReportMismatch(const Shard& shard, ShardEntries damaged) {
-    if (ExplainedByFile(shard)) return;
     const StoredTensor& first = *damaged.front();
     if (damaged.size() == 1) {
       return stored_.AddFault(CheckpointFault::Kind::kChecksumMismatch, shard.path, TensorNameInKey(first.name),

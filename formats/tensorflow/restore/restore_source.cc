@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "formats/tensorflow/checkpoint/checkpoint_names.h"
 #include "formats/tensorflow/graph/program.h"
 #include "formats/tensorflow/model_kind.h"
 
@@ -21,15 +22,15 @@ struct RestoreSources {
     const Checkpoint& own = Checkpoint::Of(model);
     for (const Restore& restore : model.options().restores) {
       if (!CanBeRestored(model)) break;
-      sources.push_back({restore.checkpoint == own.prefix() ? own : Read(restore, model), &restore});
+      const std::string prefix = CheckpointPrefixOf(model.tree(), restore.checkpoint);
+      sources.push_back({prefix == own.prefix() ? own : Read(prefix, model), &restore});
     }
     if (sources.empty()) sources.push_back({own, nullptr});
   }
 
-  const Checkpoint& Read(const Restore& restore, const Model& model) {
-    const auto found = std::ranges::find(others, restore.checkpoint, &Checkpoint::prefix);
-    return found != others.end() ? *found
-                                 : others.emplace_back(model.tree(), restore.checkpoint, model.options().depth);
+  const Checkpoint& Read(const std::string& prefix, const Model& model) {
+    const auto found = std::ranges::find(others, prefix, &Checkpoint::prefix);
+    return found != others.end() ? *found : others.emplace_back(model.tree(), prefix, model.options().depth);
   }
 
   std::deque<Checkpoint> others;

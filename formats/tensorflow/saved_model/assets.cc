@@ -13,6 +13,7 @@
 #include "formats/tensorflow/graph/per_program.h"
 #include "formats/tensorflow/graph/program.h"
 #include "formats/tensorflow/saved_model/layout.h"
+#include "model/file_evidence.h"
 #include "model/file_fault.h"
 #include "model/protobuf/map_entries.h"
 
@@ -44,7 +45,8 @@ struct DeclaredAssets {
 // An asset may be of any format, even an archive or a web page, so only a pointer is foreign to it.
 std::optional<FileFault> FaultOfAssetFile(const Asset& asset, const Model& model) {
   const EntryType type = model.tree().TypeOf(asset.path);
-  if (type == EntryType::kMissing || type == EntryType::kFolder) return std::nullopt;
+  if (type == EntryType::kMissing) return ExplainClosedFolder(model.tree(), asset.path);
+  if (type == EntryType::kFolder) return std::nullopt;
   const Result<File> file = model.tree().Open(asset.path);
   if (!file) {
     FileFault unreadable = Unreadable(asset.path, file.error());
@@ -75,10 +77,14 @@ std::vector<FileFault> AssetFileFaults(const Model& model) {
   std::vector<FileFault> faults;
   if (model.As<tensorflow::SavedModel>() == nullptr) return faults;
   std::unordered_set<std::string_view> seen;
+  std::unordered_set<std::string> blamed;
   for (const Program& program : Program::AllIn(model)) {
     for (const Asset& asset : AssetsOf(program)) {
       if (asset.path.empty() || !seen.insert(asset.path).second) continue;
-      if (auto fault = FaultOfAssetFile(asset, model)) faults.push_back(std::move(*fault));
+      std::optional<FileFault> fault = FaultOfAssetFile(asset, model);
+      // One folder can hide many assets.
+      if (fault && blamed.insert(fault->fault.place.file + fault->fault.subject).second)
+        faults.push_back(std::move(*fault));
     }
   }
   return faults;
