@@ -58,6 +58,13 @@ bool IsMessageStream(std::string_view head, uint64_t size, LengthPrefix prefix) 
   return !head.empty();
 }
 
+bool HasReplacedBytes(std::string_view head, uint64_t size) {
+  constexpr std::string_view kReplacement = "\xEF\xBF\xBD";
+  // A head may end inside a character, so what is judged ends with a whole one.
+  if (head.size() < size) head = head.substr(0, head.rfind(kReplacement));
+  return Contains(head, kReplacement) && IsValidUtf8(head);
+}
+
 bool HasOtherProgramsSignature(std::string_view head) {
   using std::string_view_literals::operator""sv;
   // Pickles of protocols 2 to 5, then those of 0 and 1, then other common formats.
@@ -89,17 +96,23 @@ bool IsOtherProgramsData(std::string_view head, uint64_t size) {
 }
 
 void BlameTextDecoding(const File& file, Fault& fault) {
-  constexpr std::string_view kReplacement = "\xEF\xBF\xBD";
   const Result<std::string> head = file.Read(0, uint64_t{1} << 20U);
-  const size_t last = head ? head->rfind(kReplacement) : std::string::npos;
-  if (last == std::string::npos) return;
-  // The head may end inside a character, so what is judged ends with a whole one.
-  const size_t end = head->size() == file.size() ? head->size() : last;
-  if (!Contains(head->substr(0, end), kReplacement) || !IsValidUtf8(head->substr(0, end))) return;
-  fault.message = MakeFileFault(FileFault::Kind::kUnparseable, file.path(),
-                                "was read as text and written back: its bytes that are no UTF-8 have become U+FFFD")
-                      .fault.message;
-  fault.help = "copy it again from the original, as binary; keep it out of a build's resource filtering";
+  if (!head) return;
+  const auto blame = [&](std::string_view effect, std::string_view culprit) {
+    const std::string predicate = fmt::format("was read as text and written back: {}", effect);
+    fault.message = MakeFileFault(FileFault::Kind::kUnparseable, file.path(), predicate).fault.message;
+    fault.help = fmt::format("copy it again from the original, as binary; {} does this", culprit);
+  };
+  if (HasReplacedBytes(*head, file.size())) {
+    blame("its bytes that are no UTF-8 have become U+FFFD", "resource filtering in a build");
+  } else if (std::string start = head->substr(0, 64); NormalizeText(start).utf16 && !LooksLikeText(*head)) {
+    blame("it has become UTF-16", "PowerShell's `>`");
+  }
+}
+
+bool HasZerosBetweenLetters(std::string_view text) {
+  const size_t first = text.substr(0, 4).find('\0');
+  return first != std::string_view::npos && text.substr(first, 4).find_first_not_of('\0') != std::string_view::npos;
 }
 
 std::optional<FileFault> ExplainClosedFolder(const Tree& tree, const std::string& path) {

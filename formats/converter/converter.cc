@@ -2,20 +2,37 @@
 
 #include <memory>
 #include <optional>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "base/path.h"
 #include "formats/converter/load_requests.h"
 #include "formats/converter/shell/converter_command.h"
+#include "model/file_evidence.h"
 
 namespace modellint {
 namespace {
+
+// A converter command that its encoding hides.
+std::optional<FileFault> ExplainWideScript(const Tree& tree, const std::string& path) {
+  std::string text = tree.HeadOf(path, 2);
+  if (text.find('\0') == std::string::npos) return std::nullopt;
+  text = tree.HeadOf(path, 65536);
+  if (!HasZerosBetweenLetters(text)) return std::nullopt;
+  std::erase(text, '\0');
+  if (FindConverterCommands(tree, path, std::move(text)).empty()) return std::nullopt;
+  FileFault wide = MakeFileFault(FileFault::Kind::kUnparseable, path, kHasWideLetters);
+  wide.fault.help = "save it as UTF-8";
+  return wide;
+}
 
 class ConverterScript final : public Model {
  public:
   ConverterScript(const ModelSource& source, const ModelOptions& options) : Model(source, options) {}
 
   std::vector<FileFault> FileFaults() const override {
+    if (auto wide = ExplainWideScript(tree(), source().file)) return {std::move(*wide)};
     const std::optional<FileFault>& fault = Derived<ConverterRequests>().file_fault();
     return fault ? std::vector{*fault} : std::vector<FileFault>();
   }
@@ -31,7 +48,8 @@ std::optional<Claim> ClaimScript(const Folder& folder, const FolderEntry& entry,
 }
 
 std::unique_ptr<Model> LoadScript(const ModelSource& source, const ModelOptions& options) {
-  if (!HoldsConverterCommand(*source.tree, source.file)) return nullptr;
+  if (!HoldsConverterCommand(*source.tree, source.file) && !ExplainWideScript(*source.tree, source.file))
+    return nullptr;
   return std::make_unique<ConverterScript>(source, options);
 }
 

@@ -54,10 +54,14 @@ bool FileHead::IsMeantAsModel() const {
   if (IsZeroed(bytes) || IsLfsPointer(bytes)) return true;
   if (IsOtherProgramsData(bytes, file_size) || IsOtherTextMessage()) return false;
   if (IsNamedLikeModel(path) || ExtensionOf(path) == ".graphdef" || HasTracesOfGraph(bytes)) return true;
+  // PowerShell's `>` turns even binary data into UTF-16.
+  if (std::string decoded = bytes; NormalizeText(decoded).utf16) return HasTracesOfGraph(decoded);
   // What was cut off before it showed more.
   const auto* expected =
       ExtensionOf(path) == ".meta" ? tensorflow::MetaGraphDef::descriptor() : tensorflow::GraphDef::descriptor();
-  return bytes.starts_with('\n') && !is_text && SniffBinary(bytes, expected) != nullptr;
+  constexpr size_t kShortestNode = 8;
+  if (!bytes.starts_with('\n') || Trim(bytes).empty()) return false;
+  return bytes.size() < kShortestNode || (!is_text && SniffBinary(bytes, expected) != nullptr);
 }
 
 bool FileHead::IsOtherTextMessage() const {

@@ -75,9 +75,8 @@ std::optional<FileFault> ExplainZeroBytes(const File& file, const SourceText& so
   const std::string_view text = source.text();
   const size_t first = text.find('\0');
   if (first == std::string_view::npos) return std::nullopt;
-  if (first < 4 && text.substr(first, 4).find_first_not_of('\0') != std::string_view::npos) {
-    FileFault wide =
-        DoesNotParse(file, type, "it has zero bytes between its letters, as UTF-16 without a byte order mark does");
+  if (HasZerosBetweenLetters(text)) {
+    FileFault wide = DoesNotParse(file, type, fmt::format("it {}", kHasWideLetters));
     wide.fault.help = "save it as UTF-8";
     return wide;
   }
