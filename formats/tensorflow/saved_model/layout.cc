@@ -46,8 +46,10 @@ bool HasLostItsGraph(const Tree& tree, const std::string& folder) {
   const bool has_part = has_assets || has("variables") || has(SavedModelLayout::kExtraAssets);
   if (own_files > 0) return own_files > 1 || has_part || IsDigits(NameOf(AbsolutePath(folder)));
   if (has_assets && tree.IsFile(JoinPath(folder, SavedModelLayout::kVariablesIndex))) return true;
-  return IsVersionFolder(tree, folder) &&
-         (has_part || !tree.EntriesOf(folder).StartingWith(SavedModelLayout::kBinaryGraph).empty());
+  if (!IsVersionFolder(tree, folder)) return false;
+  // Empty folders do not count: Git leaves them behind when it removes a version.
+  return (has_part && !SavedModelLayout{folder}.Files(tree).empty()) ||
+         !tree.EntriesOf(folder).StartingWith(SavedModelLayout::kBinaryGraph).empty();
 }
 
 struct OwnLayout {
