@@ -25,6 +25,9 @@ list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(Dependencies)
 include(Layers)
 
+# Left alone, GCC spends a tenth of the build collecting its own garbage.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=1048576>)
+
 # Generated code is left without sanitizers, like the protobuf library that it is part of.
 add_subdirectory(proto)
 if(MODELLINT_SANITIZE)
@@ -38,7 +41,7 @@ if(MODELLINT_FUZZERS)
 endif()
 
 modellint_layer(base LINKS deps::fmt deps::re2 deps::isal deps::utfcpp Threads::Threads)
-modellint_precompile_headers()
+modellint_precompile_headers(modellint_precompiled)
 modellint_layer(model ABOVE base LINKS modellint_proto)
 modellint_layer(formats ABOVE model LINKS deps::snappy deps::flatbuffers)
 modellint_layer(engine ABOVE model LINKS deps::json)
@@ -46,10 +49,7 @@ modellint_layer(rules ABOVE engine formats)
 modellint_layer(config ABOVE engine formats LINKS deps::yaml)
 modellint_layer(report ABOVE engine LINKS deps::yaml deps::pugixml)
 modellint_layer(cli ABOVE rules config report LINKS deps::cli11)
-# These run once, not for each node or tensor. Optimised for size they build sooner, and a short run maps fewer pages.
-foreach(target IN ITEMS modellint_cli modellint_config modellint_report)
-  target_compile_options(${target} PRIVATE $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:-Os>)
-endforeach()
+modellint_optimise_for_size(modellint_cli modellint_config modellint_report)
 target_compile_definitions(modellint_cli PRIVATE MODELLINT_VERSION="${PROJECT_VERSION}")
 
 add_executable(modellint cli/main.cc)

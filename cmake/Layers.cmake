@@ -4,14 +4,28 @@ function(modellint_warnings target)
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 endfunction()
 
-# Parsing the libraries' headers takes longer than compiling most sources, so all targets share them precompiled.
-function(modellint_precompile_headers)
+# Parsing the libraries' headers takes longer than compiling most sources, so the layers share them precompiled.
+function(modellint_precompile_headers target)
   file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/generated/precompiled.cc" CONTENT "")
-  add_library(modellint_precompiled STATIC "${PROJECT_BINARY_DIR}/generated/precompiled.cc")
-  target_link_libraries(modellint_precompiled PRIVATE modellint_base modellint_proto)
-  target_precompile_headers(modellint_precompiled PRIVATE "${PROJECT_SOURCE_DIR}/cmake/precompiled.h")
+  add_library(${target} STATIC "${PROJECT_BINARY_DIR}/generated/precompiled.cc")
+  target_link_libraries(${target} PRIVATE modellint_base modellint_proto)
+  target_precompile_headers(${target} PRIVATE "${PROJECT_SOURCE_DIR}/cmake/precompiled.h")
   # ccache can reuse Clang's precompiled header only without the time in it.
-  target_compile_options(modellint_precompiled PRIVATE "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+  target_compile_options(${target} PRIVATE "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+endfunction()
+
+# For code that runs once, not for each node or tensor: it builds sooner, and a short run maps fewer pages. GCC then needs
+# a precompiled header of its own.
+function(modellint_optimise_for_size)
+  if(NOT CMAKE_CXX_COMPILER_ID STREQUAL GNU OR NOT CMAKE_BUILD_TYPE STREQUAL Release)
+    return()
+  endif()
+  modellint_precompile_headers(modellint_precompiled_small)
+  target_compile_options(modellint_precompiled_small PRIVATE -Os)
+  foreach(target IN LISTS ARGN)
+    target_compile_options(${target} PRIVATE -Os)
+    set_target_properties(${target} PROPERTIES PRECOMPILE_HEADERS_REUSE_FROM modellint_precompiled_small)
+  endforeach()
 endfunction()
 
 # The sources of each folder are compiled as one. Without precompiled headers, as for clang-tidy, only far larger
