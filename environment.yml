@@ -18,5 +18,9 @@ dependencies:
   - flatbuffers
   - pugixml
   - utfcpp
+  - hdf5
+  - minizip
+  - zlib
+  - libarchive
   - gtest
   - benchmark

@@ -11,34 +11,16 @@
 #include "base/text.h"
 
 namespace modellint {
+namespace {
 
-Error LastSystemError() { return {ToLower(std::generic_category().message(errno))}; }
+class OpenDescriptorSource final : public ByteSource {
+ public:
+  explicit OpenDescriptorSource(int descriptor) : descriptor_(descriptor) {}
+  OpenDescriptorSource(const OpenDescriptorSource&) = delete;
+  OpenDescriptorSource& operator=(const OpenDescriptorSource&) = delete;
+  ~OpenDescriptorSource() override { close(descriptor_); }
 
-File::File(std::string path, int descriptor, uint64_t size)
-    : path_(std::move(path)), descriptor_(descriptor), size_(size) {}
-
-File::File(File&& other) noexcept { *this = std::move(other); }
-
-File& File::operator=(File&& other) noexcept {
-  std::swap(path_, other.path_);
-  std::swap(descriptor_, other.descriptor_);
-  std::swap(size_, other.size_);
-  return *this;
-}
-
-File::~File() {
-  if (descriptor_ >= 0) close(descriptor_);
-}
-
-Result<File> File::Adopt(std::string path, int descriptor) {
-  File file(std::move(path), descriptor, 0);
-  struct stat status {};
-  if (fstat(descriptor, &status) != 0) return LastSystemError();
-  file.size_ = static_cast<uint64_t>(status.st_size);
-  return file;
-}
-
-Status File::ReadAt(uint64_t offset, std::span<char> buffer) const {
+  Status ReadAt(uint64_t offset, std::span<char> buffer) const override {
   while (!buffer.empty()) {
     const ssize_t count = pread(descriptor_, buffer.data(), buffer.size(), static_cast<off_t>(offset));
     if (count < 0 && errno == EINTR) continue;
@@ -48,6 +30,34 @@ Status File::ReadAt(uint64_t offset, std::span<char> buffer) const {
     offset += static_cast<uint64_t>(count);
   }
   return {};
+  }
+
+ private:
+  int descriptor_;
+};
+
+}  // namespace
+
+Error LastSystemError() { return {ToLower(std::generic_category().message(errno))}; }
+
+File::File(std::string path, std::shared_ptr<const ByteSource> source, FileRange range)
+    : path_(std::move(path)), source_(std::move(source)), start_(range.offset), size_(range.size) {}
+
+Result<File> File::Adopt(std::string path, int descriptor) {
+  auto source = std::make_shared<OpenDescriptorSource>(descriptor);
+  struct stat status {};
+  if (fstat(descriptor, &status) != 0) return LastSystemError();
+  return File(std::move(path), std::move(source), {0, static_cast<uint64_t>(status.st_size)});
+}
+
+File File::Part(std::string path, FileRange range) const {
+  return {std::move(path), source_, {start_ + range.offset, range.size}};
+}
+
+Status File::ReadAt(uint64_t offset, std::span<char> buffer) const {
+  if (buffer.empty()) return {};
+  if (offset > size_ || buffer.size() > size_ - offset) return Fail("it ends too early");
+  return source_->ReadAt(start_ + offset, buffer);
 }
 
 Result<std::string> File::Read(uint64_t offset, uint64_t count) const {

@@ -23,7 +23,8 @@ install(DIRECTORY docs DESTINATION "${CMAKE_INSTALL_DOCDIR}")
 # The licences of the libraries whose code is inside the program ask that their notices go with it.
 set(embedded libcli11-dev nlohmann-json3-dev libflatbuffers-dev libfmt-dev libutfcpp-dev)
 if(MODELLINT_LINKED_STATICALLY)
-  list(APPEND embedded libprotobuf-dev libre2-dev libyaml-cpp-dev libsnappy-dev libpugixml-dev)
+  list(APPEND embedded libprotobuf-dev libre2-dev libyaml-cpp-dev libsnappy-dev libpugixml-dev libhdf5-dev libaec-dev
+       libminizip-dev zlib1g-dev libarchive-dev)
 endif()
 foreach(package IN LISTS embedded)
   install(FILES "/usr/share/doc/${package}/copyright" DESTINATION "${CMAKE_INSTALL_DOCDIR}/third-party"

@@ -1,4 +1,4 @@
-# Loading shared C++ libraries takes longer than checking a small model, so this swaps them for archives. It does so for
+# Loading shared libraries takes longer than checking a small model, so this swaps them for archives. It does so for
 # all of them or none, because one shared C++ library brings the shared C++ runtime back. Debian 12 has them all.
 
 # Later releases of protobuf and RE2 need dozens of Abseil archives.
@@ -8,7 +8,7 @@ endif()
 
 # Only the archive beside a shared library is sure to fit the headers.
 get_filename_component(library_folder "${Protobuf_LIBRARY_RELEASE}" DIRECTORY)
-foreach(name IN ITEMS protobuf re2 yaml-cpp snappy pugixml)
+foreach(name IN ITEMS protobuf re2 yaml-cpp snappy pugixml hdf5_serial sz aec minizip z archive)
   if(NOT EXISTS "${library_folder}/lib${name}.a")
     return()
   endif()
@@ -19,6 +19,11 @@ set(re2_library "${library_folder}/libre2.a" Threads::Threads)
 set(yaml_library "${library_folder}/libyaml-cpp.a")
 set(snappy_library "${library_folder}/libsnappy.a")
 set(pugixml_library "${library_folder}/libpugixml.a")
+# Shared, HDF5 and libarchive bring dozens of libraries for what is never called, such as curl.
+set(hdf5_library "${library_folder}/libhdf5_serial.a" "${library_folder}/libsz.a" "${library_folder}/libaec.a"
+                 "${library_folder}/libz.a" Threads::Threads ${CMAKE_DL_LIBS})
+set(minizip_library "${library_folder}/libminizip.a" "${library_folder}/libz.a")
+set(archive_library "${library_folder}/libarchive.a")
 
 add_library(static_fmt STATIC "${CMAKE_CURRENT_LIST_DIR}/static_fmt.cc")
 set(fmt_library static_fmt)

@@ -9,7 +9,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
   build_packages=(
     g++ cmake ninja-build pkg-config libprotobuf-dev protobuf-compiler libre2-dev libyaml-cpp-dev libisal-dev
     libsnappy-dev libfmt-dev libcli11-dev nlohmann-json3-dev libflatbuffers-dev flatbuffers-compiler libpugixml-dev
-    libutfcpp-dev
+    libutfcpp-dev libhdf5-dev libaec-dev libminizip-dev zlib1g-dev libarchive-dev
   )
   test_packages=(libgtest-dev git python3 parallel pre-commit)
 }

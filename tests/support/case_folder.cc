@@ -69,6 +69,7 @@ Status CaseFolder::Apply(const CaseSection& section) {
       {"remove", 1, 1, &CaseFolder::Remove},       {"move", 2, 2, &CaseFolder::Move},
       {"copy", 2, 2, &CaseFolder::Copy},           {"crlf", 1, 1, &CaseFolder::Crlf},
       {"shell", 0, 0, &CaseFolder::Shell},         {"env", 1, 1, &CaseFolder::Env},
+      {"pack", 4, 4, &CaseFolder::Pack},
   };
   const std::string& first = section.words.front();
   const Words rest(section.words.begin() + 1, section.words.end());
@@ -197,6 +198,22 @@ Status CaseFolder::Copy(const Words& words, const std::string& /*text*/) {
     if (path == from || path.starts_with(from + "/")) drafts_[Placed(words[1]) + path.substr(from.size())] = draft;
   }
   return {};
+}
+
+Status CaseFolder::Pack(const Words& words, const std::string& text) {
+  if (!IsArchiveEncoding(words[3])) return Fail("'{}' is no kind of archive", words[3]);
+  if (Status flushed = Flush(); !flushed) return flushed;
+  const std::string folder = Placed(words[0]);
+  EncodedFiles files;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(sandbox_.PathOf(folder))) {
+    if (!entry.is_regular_file()) continue;
+    const std::string name = entry.path().lexically_relative(sandbox_.PathOf(folder)).string();
+    const auto bytes = sandbox_.Read(JoinPath(folder, name));
+    if (!bytes) return bytes.error();
+    files[name] = *bytes;
+  }
+  if (Status removed = Remove(words, text); !removed) return removed;
+  return sandbox_.Write(Placed(words[1]), PackFiles(words[3], files));
 }
 
 Status CaseFolder::Crlf(const Words& words, const std::string& /*text*/) {

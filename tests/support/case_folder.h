@@ -43,6 +43,7 @@ class CaseFolder {
   Status Remove(const Words& words, const std::string& text);
   Status Move(const Words& words, const std::string& text);
   Status Copy(const Words& words, const std::string& text);
+  Status Pack(const Words& words, const std::string& text);
   Status Crlf(const Words& words, const std::string& text);
   Status Shell(const Words& words, const std::string& text);
   Status Env(const Words& words, const std::string& text);

@@ -25,8 +25,13 @@ Result<EncodedFiles> EncodeEscapedBytes(const std::string& path, const std::stri
 }
 
 constexpr std::pair<std::string_view, Encoder> kEncoders[] = {
-    {"text", EncodePlainText}, {"bytes", EncodeEscapedBytes}, {"tflite", EncodeTflite},
-    {"bundle", EncodeBundle},  {"v1", EncodeV1Table},         {"with_variables", EncodeWithVariables},
+    {"hdf5", EncodeHdf5},
+    {"text", EncodePlainText},
+    {"bytes", EncodeEscapedBytes},
+    {"tflite", EncodeTflite},
+    {"bundle", EncodeBundle},
+    {"v1", EncodeV1Table},
+    {"with_variables", EncodeWithVariables},
 };
 
 Result<std::unique_ptr<google::protobuf::Message>> EmptyMessageOfType(const std::string& name) {
@@ -59,6 +64,7 @@ Result<EncodedFiles> EncodeAs(std::string_view encoding, const std::string& path
   for (const auto& [name, encode] : kEncoders) {
     if (name == encoding) return encode(path, text);
   }
+  if (IsArchiveEncoding(encoding)) return EncodeArchive(encoding, path, text);
   return AsOneFile(path, TextToBinaryMessage(std::string(encoding), text));
 }
 

@@ -28,5 +28,12 @@ Result<EncodedFiles> EncodeBundle(const std::string& path, const std::string& te
 Result<EncodedFiles> EncodeV1Table(const std::string& path, const std::string& text);
 Result<EncodedFiles> EncodeWithVariables(const std::string& path, const std::string& text);
 Result<EncodedFiles> EncodeTflite(const std::string& path, const std::string& text);
+Result<EncodedFiles> EncodeHdf5(const std::string& path, const std::string& text);
+
+// "zip", "deflated-zip", "tar" and "tar.gz".
+bool IsArchiveEncoding(std::string_view name);
+Result<EncodedFiles> EncodeArchive(std::string_view kind, const std::string& path, const std::string& text);
+// The bytes of such an archive of these members.
+std::string PackFiles(std::string_view kind, const EncodedFiles& files);
 
 }  // namespace modellint

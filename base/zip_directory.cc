@@ -1,0 +1,157 @@
+#include "base/zip_directory.h"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <utility>
+
+#include <minizip/unzip.h>
+
+#include "base/text.h"
+#include "base/zip_tree.h"
+
+namespace modellint {
+namespace {
+
+constexpr std::string_view kZipEndSignature = "PK\x05\x06";
+constexpr uint64_t kZipEndBytes = 22;
+constexpr uint64_t kMaxZipCommentBytes = 65535;
+
+ArchiveFault CutZip() {
+  return {ArchiveFault::Kind::kTruncated, "is cut short: the zip has lost its end, which lists its members"};
+}
+
+ArchiveFault DamagedZipDirectory() {
+  return {ArchiveFault::Kind::kDamaged, "is damaged: the zip's list of members cannot be read"};
+}
+
+ArchiveMember::Kind KindOfZipMember(std::string_view name, const unz_file_info64& info) {
+  constexpr unsigned kMadeOnUnix = 3;
+  if (name.ends_with('/')) return ArchiveMember::Kind::kFolder;
+  const bool is_link = info.version >> 8U == kMadeOnUnix && S_ISLNK(info.external_fa >> 16U);
+  return is_link ? ArchiveMember::Kind::kSymbolicLink : ArchiveMember::Kind::kFile;
+}
+
+}  // namespace
+
+// minizip asks for a byte at a time.
+struct ZipDirectory::Stream {
+  static constexpr uint64_t kBufferBytes = 4096;
+
+  File file;
+  uint64_t position = 0;
+  uint64_t last_jump = 0;
+  uint64_t buffer_start = 0;
+  std::string buffer{};
+  std::optional<Error> error{};
+
+  uLong Read(char* out, uLong count) {
+    if (position < buffer_start || position - buffer_start > buffer.size() ||
+        count > buffer.size() - (position - buffer_start)) {
+      Result<std::string> read = file.Read(position, std::max<uint64_t>(count, kBufferBytes));
+      if (!read) error = read.error();
+      buffer = read ? std::move(*read) : "";
+      buffer_start = position;
+    }
+    const size_t copied = buffer.copy(out, count, position - buffer_start);
+    position += copied;
+    return copied;
+  }
+
+  zlib_filefunc64_def Functions() {
+    zlib_filefunc64_def functions{};
+    functions.opaque = this;
+    functions.zopen64_file = [](voidpf self, const void*, int) { return self; };
+    functions.zclose_file = [](voidpf, voidpf) { return 0; };
+    // It asks after a short read, and would take that for the end of the list.
+    functions.zerror_file = [](voidpf, voidpf) { return 1; };
+    functions.ztell64_file = [](voidpf self, voidpf) -> ZPOS64_T { return static_cast<Stream*>(self)->position; };
+    functions.zread_file = [](voidpf self, voidpf, void* out, uLong count) {
+      return static_cast<Stream*>(self)->Read(static_cast<char*>(out), count);
+    };
+    functions.zseek64_file = [](voidpf self, voidpf, ZPOS64_T offset, int origin) {
+      Stream& stream = *static_cast<Stream*>(self);
+      if (origin == ZLIB_FILEFUNC_SEEK_SET) stream.position = stream.last_jump = offset;
+      if (origin == ZLIB_FILEFUNC_SEEK_CUR) stream.position += offset;
+      if (origin == ZLIB_FILEFUNC_SEEK_END) stream.position = stream.file.size() + offset;
+      return 0L;
+    };
+    return functions;
+  }
+};
+
+ZipDirectory::ZipDirectory(File file) : stream_(std::make_unique<Stream>(Stream{std::move(file)})) {}
+
+ZipDirectory::~ZipDirectory() {
+  if (zip_ != nullptr) unzClose(zip_);
+}
+
+ArchiveFault ZipDirectory::WhyNotOpened() const {
+  if (stream_->error) return CannotRead(*stream_->error);
+  const File& file = stream_->file;
+  const Result<std::string> tail =
+      file.Read(file.size() - std::min(file.size(), kZipEndBytes + kMaxZipCommentBytes), file.size());
+  if (!tail) return CannotRead(tail.error());
+  const size_t end = tail->rfind(kZipEndSignature);
+  if (end != std::string::npos && tail->size() - end >= kZipEndBytes) return DamagedZipDirectory();
+  return StartsLikeZip(file) ? CutZip() : ArchiveFault{ArchiveFault::Kind::kNoArchive, "is not a zip archive"};
+}
+
+// In a zip that has lost its end, minizip may find that of a zip stored inside, and take the rest for a preamble.
+bool ZipDirectory::IsInnerZipOfCutFile() {
+  return unzGoToFirstFile(zip_) == UNZ_OK && stream_->last_jump != unzGetOffset64(zip_) && StartsLikeZip(stream_->file);
+}
+
+Result<std::vector<ArchiveMember>, ArchiveFault> ZipDirectory::Read() {
+  std::vector<ArchiveMember> members;
+  // minizip cannot open a zip without members.
+  if (const auto head = stream_->file.Read(0, kZipEndBytes + 1);
+      head && head->size() == kZipEndBytes && head->starts_with(kZipEndSignature)) {
+    return members;
+  }
+  zlib_filefunc64_def functions = stream_->Functions();
+  zip_ = unzOpen2_64("", &functions);
+  unz_global_info64 whole{};
+  if (zip_ == nullptr || unzGetGlobalInfo64(zip_, &whole) != UNZ_OK) return WhyNotOpened();
+  if (whole.number_entry > kMaxArchiveMembers) return TooManyMembers();
+  if (IsInnerZipOfCutFile()) return CutZip();
+
+  uint64_t unclaimed = stream_->file.size();
+  uint64_t name_bytes = 0;
+  std::array<char, kMaxMemberNameBytes + 1> name{};
+  for (uint64_t i = 0; i < whole.number_entry; ++i) {
+    unz_file_info64 info{};
+    if ((i == 0 ? unzGoToFirstFile(zip_) : unzGoToNextFile(zip_)) != UNZ_OK ||
+        unzGetCurrentFileInfo64(zip_, &info, name.data(), name.size(), nullptr, 0, nullptr, 0) != UNZ_OK) {
+      return stream_->error ? CannotRead(*stream_->error) : DamagedZipDirectory();
+    }
+    name_bytes += info.size_filename;
+    if (info.size_filename > kMaxMemberNameBytes || name_bytes > kMaxMemberListBytes) return NamesTooLong();
+    // Members that overlap could make a small file take any time.
+    if (info.compressed_size > unclaimed) return DamagedZipDirectory();
+    unclaimed -= info.compressed_size;
+    members.push_back({name.data(), KindOfZipMember(name.data(), info), info.uncompressed_size});
+    entries_.push_back({.packed_size = info.compressed_size,
+                        .crc = static_cast<uint32_t>(info.crc),
+                        .method = static_cast<uint16_t>(info.compression_method),
+                        .is_encrypted = (info.flag & 1U) != 0,
+                        .directory_offset = unzGetOffset64(zip_)});
+  }
+  return members;
+}
+
+std::optional<uint64_t> ZipDirectory::DataOffset(size_t index) {
+  const unz64_file_pos position{entries_[index].directory_offset, index};
+  if (unzGoToFilePos64(zip_, &position) != UNZ_OK || unzOpenCurrentFile2(zip_, nullptr, nullptr, 1) != UNZ_OK) {
+    return std::nullopt;
+  }
+  const uint64_t offset = unzGetCurrentFileZStreamPos64(zip_);
+  unzCloseCurrentFile(zip_);
+  const uint64_t size = stream_->file.size();
+  if (offset > size || entries_[index].packed_size > size - offset) return std::nullopt;
+  return offset;
+}
+
+}  // namespace modellint
