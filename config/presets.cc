@@ -14,6 +14,14 @@ std::optional<Severity> SeverityInPreset(std::string_view preset, const Rule& ru
   return std::nullopt;
 }
 
+// A stranger can make any graph look like one for training.
+void ReportTrainingInput(RuleSetting& setting) {
+  for (const OptionSpec& option : setting.rule->options) {
+    if (option.name != "in-training-input") continue;
+    setting.options.values[std::string(option.name)] = std::vector{*Pattern::Compile(".*")};
+  }
+}
+
 }  // namespace
 
 const std::vector<std::string_view>& PresetNames() {
@@ -26,6 +34,7 @@ void ApplyPreset(std::string_view name, Settings& settings) {
   for (RuleSetting& setting : settings.rules) {
     const bool is_built_in = setting.rule->definition == nullptr;
     if (is_built_in) setting.severity = SeverityInPreset(name, *setting.rule).value_or(setting.severity);
+    if (name == "untrusted") ReportTrainingInput(setting);
   }
 }
 

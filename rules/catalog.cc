@@ -18,6 +18,7 @@ const RuleList& Catalog() {
     ADD_RULES(FunctionArgumentRules);
     ADD_RULES(FunctionUseRules);
     ADD_RULES(GradientRules);
+    ADD_RULES(GraphOtherRuntimeRules);
     ADD_RULES(GraphNameRules);
     ADD_RULES(GraphConstantRules);
     ADD_RULES(GraphEdgeRules);
@@ -53,6 +54,7 @@ const RuleList& Catalog() {
     ADD_RULES(ObjectKindRules);
     ADD_RULES(ObjectSignatureRules);
     ADD_RULES(ObjectTraceRules);
+    ADD_RULES(ObjectPackageRules);
     ADD_RULES(ShapeRules);
     ADD_RULES(ServingRules);
     ADD_RULES(PolicyContentRules);

@@ -26,6 +26,10 @@ class TextLocator {
       if (!field) break;
       position = field->in_list ? field->value.data() : field->name.data();
       if (!field->is_message) break;
+      // The first line of a map's entry does not say which one it is.
+      if (const TextField key = step.key ? ChildOf(field->value, "key") : TextField(); !key.name.empty()) {
+        position = key.name.data();
+      }
       message = step.key ? ChildOf(field->value, "value").value : field->value;
     }
     return static_cast<size_t>(position - text_.data());

@@ -38,6 +38,11 @@ void TagSetIsKept(const GraphPair& pair, Reporter& out) {
   if (pair.after != nullptr) return;
   std::vector<std::string> current;
   for (const GraphSummary& graph : pair.model.Graphs()) current.push_back(TagSetText(graph));
+  constexpr size_t kTagSetsShown = 5;
+  if (current.size() > kTagSetsShown + 1) {
+    current[kTagSetsShown] = fmt::format("{} more", current.size() - kTagSetsShown);
+    current.resize(kTagSetsShown + 1);
+  }
   const std::string tags = TagSetText(pair.before);
   out.Add(InFile(pair.model.source().file), tags,
           "no meta graph has the tags {} any more, so loading by them fails; {}", tags,

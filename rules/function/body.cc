@@ -16,6 +16,7 @@
 #include "formats/tensorflow/graph/program.h"
 #include "model/dtype.h"
 #include "rules/common/graph_wording.h"
+#include "rules/common/shared_causes.h"
 
 namespace modellint {
 namespace {
@@ -111,7 +112,10 @@ void BodyReferencesResolve(const Graph& graph, Reporter& out) {
     const std::string why = WhyUnsound(graph, reference, out);
     if (const Node* node = reference.node) {
       out.Add(node->place().Field("input", reference.position), node->QualifiedName(), "{} reads '{}'{}, but {}",
-              node->Describe(), reference.text, AndMore(count, "use"), why);
+              node->Describe(), reference.text, AndMore(count, "use"), why)
+          .Because(CauseIn(
+              graph.program().model(),
+              {.things = "inputs", .of = "of ", .after = " name no tensor of their function", .least = kManyFaults}));
     } else {
       const std::string& output = graph.function()->ret(reference.position).key();
       out.Add(At(*graph.function()).Key("ret", output), graph.name(), "{} returns '{}' as '{}', but {}",

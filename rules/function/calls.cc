@@ -21,6 +21,7 @@
 #include "formats/tensorflow/graph/releases.h"
 #include "model/dtype.h"
 #include "rules/common/graph_wording.h"
+#include "rules/common/shared_causes.h"
 
 namespace modellint {
 namespace {
@@ -62,7 +63,11 @@ void CheckBindingsOf(const Call& call, Reporter& out) {
   }
   if (unbound.empty()) return;
   out.Add(call.place(), call.node->QualifiedName(), "{} calls {} without a value for its attr {}",
-          call.node->Describe(), call.callee->Describe(), QuotedList(unbound));
+          call.node->Describe(), call.callee->Describe(), QuotedList(unbound))
+      .Because(CauseIn(call.node->graph().program().model(),
+                       {.things = "nodes",
+                        .after = fmt::format(" call {} without a value for its attr {}", call.callee->Describe(),
+                                             QuotedList(unbound))}));
 }
 
 void FunctionAttrsAreBound(const Program& program, Reporter& out) {
@@ -110,7 +115,11 @@ void CalledFunctionsExist(const Program& program, Reporter& out) {
     out.Add(call->place(), call->name(), "attr '{}' of {}{} names function '{}', {}{}", call->attr,
             call->node->Describe(), AndMore(count, "use"), call->name(),
             has_library ? "which is not in the library" : "but the graph has no functions",
-            SuggestFunction(out, program, call->name()));
+            SuggestFunction(out, program, call->name()))
+        .Because(CauseIn(model, {.before = "nodes name ",
+                                 .things = "functions",
+                                 .after = " that are not in the library",
+                                 .least = kManyFaults}));
   }
 }
 
@@ -201,7 +210,8 @@ void CallsMatchCallees(const Program& program, Reporter& out) {
         call.value == nullptr ? DirectCallProblem(*call.node) : IndirectCallProblem(call, *first_argument);
     if (!problem) continue;
     reported = call.node;
-    out.Add(call.place(), call.node->QualifiedName(), "{} {}", call.node->Describe(), *problem);
+    out.Add(call.place(), call.node->QualifiedName(), "{} {}", call.node->Describe(), *problem)
+        .Because(CauseIn(model, {.before = "each of ", .things = "nodes", .after = " " + *problem}));
   }
 }
 

@@ -15,6 +15,7 @@
 #include "formats/tensorflow/graph/releases.h"
 #include "formats/tensorflow/graph/same_function.h"
 #include "model/dtype.h"
+#include "rules/common/shared_causes.h"
 
 namespace modellint {
 namespace {
@@ -30,11 +31,16 @@ void FunctionNameIsItsOwn(const Graph& graph, Reporter& out) {
     out.Add(place(), graph.name(), "function '{}' has the name of an op of {}", graph.name(),
             TargetName(program.model()));
   } else if (!AreSameFunction(first, graph)) {
-    out.Add(place(), graph.name(), "the library has two different functions named '{}'", graph.name());
+    out.Add(place(), graph.name(), "the library has two different functions named '{}'", graph.name())
+        .Because(CauseIn(program.model(),
+                         {.before = "the library has two different functions for each of ", .things = "names"}));
   } else if (program.is_object_based()) {
     out.Add(place(), graph.name(), "the library has function '{}' twice, which tf.saved_model.load refuses",
             graph.name())
-        .Help("remove the copy");
+        .Help("remove the copy")
+        .Because(CauseIn(program.model(), {.before = "the library has ",
+                                           .things = "functions",
+                                           .after = " twice, which tf.saved_model.load refuses"}));
   }
 }
 

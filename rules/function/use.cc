@@ -12,6 +12,7 @@
 #include "formats/tensorflow/graph/program.h"
 #include "model/protobuf/map_entries.h"
 #include "rules/common/graph_wording.h"
+#include "rules/common/shared_causes.h"
 
 namespace modellint {
 namespace {
@@ -74,7 +75,8 @@ void FunctionsAreUsed(const Program& program, Reporter& out) {
     if (calls.IsUsed(graph) || !calls.CallsTo(graph).empty()) continue;
     // To differentiate a loop or branch, TensorFlow makes a copy of its function and leaves the first behind.
     if (program.FindFunction(fmt::format("{}_rewritten", graph.name())) != nullptr) continue;
-    out.Add(At(*graph.function()).Field("signature").Field("name"), graph.name(), "nothing calls {}", graph.Describe());
+    out.Add(At(*graph.function()).Field("signature").Field("name"), graph.name(), "nothing calls {}", graph.Describe())
+        .Because(CauseIn(program.model(), {.before = "nothing calls ", .things = "functions"}));
   }
 }
 

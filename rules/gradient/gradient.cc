@@ -44,7 +44,7 @@ void GradientFunctionsExist(const Program& program, Reporter& out) {
   }
   for (const auto& entry : program.library()->registered_gradients()) {
     if (entry.registered_op_type().empty()) {
-      out.Add(At(entry), entry.gradient_func(),
+      out.Add(At(entry).Field("registered_op_type"), entry.gradient_func(),
               "gradient function '{}' is registered for no op type, so it is never used", entry.gradient_func())
           .Help("set `registered_op_type` to the `_gradient_op_type` of the node that it belongs to");
     } else {
@@ -115,8 +115,8 @@ void CheckSymbolicGradient(const Call& call, Reporter& out) {
   const std::optional<FunctionTypes> forward = FixedTypesOf(call.callee);
   if (!forward || !node.input_ports().known() || !node.output_ports().known()) return;
   if (const auto problem = GradientCountProblem(*forward, node.input_ports().size(), node.output_ports().size())) {
-    out.Add(node.place(), node.QualifiedName(), "{}, the gradient of {}, {}", node.Describe(), call.callee->Describe(),
-            *problem);
+    out.Add(node.place().Key("attr", "f"), node.QualifiedName(), "{}, the gradient of {}, {}", node.Describe(),
+            call.callee->Describe(), *problem);
   }
 }
 

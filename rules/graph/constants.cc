@@ -16,6 +16,7 @@
 #include "formats/tensorflow/graph/releases.h"
 #include "model/dtype.h"
 #include "model/shape.h"
+#include "rules/common/shared_causes.h"
 
 namespace modellint {
 namespace {
@@ -118,12 +119,26 @@ std::optional<std::string> ConstantProblem(const Node& node, const tensorflow::T
                      tensor.dtype() == tensorflow::DT_INVALID ? "has no type" : "is " + TypeName(tensor.dtype()));
 }
 
+// For a constant that has a problem.
+std::string_view FaultyFieldOf(const Node& node, const tensorflow::TensorProto& tensor) {
+  if (tensor.dtype() != node.output_ports().TypeAt(0)) return "dtype";
+  if (!Shape(tensor.tensor_shape()).Elements()) return "tensor_shape";
+  if (ContentOf(node.graph().program().document(), tensor).size > 0) return "tensor_content";
+  std::string_view faulty = ValueFieldFor(tensor.dtype());
+  for (const TensorValueList& list : ValueListsOf(tensor)) {
+    if (list.size > 0 && list.field != ValueFieldFor(tensor.dtype())) faulty = list.field;
+  }
+  return faulty;
+}
+
 void ConstantsHoldTheirValues(const Program& program, Reporter& out) {
   for (const Node* node : NodeSurvey::Of(program).WithOp([](std::string_view op) { return op == "Const"; })) {
     const tensorflow::TensorProto* tensor = ConstantOf(node);
     const auto problem = tensor != nullptr ? ConstantProblem(*node, *tensor) : std::nullopt;
     if (!problem) continue;
-    out.Add(node->place().Key("attr", "value"), node->QualifiedName(), "constant {} {}", node->Describe(), *problem);
+    out.Add(node->place().Key("attr", "value").Field("tensor").Field(FaultyFieldOf(*node, *tensor)),
+            node->QualifiedName(), "constant {} {}", node->Describe(), *problem)
+        .Because(CauseIn(program.model(), {.before = "each of ", .things = "constants", .after = " " + *problem}));
   }
 }
 

@@ -12,9 +12,11 @@
 #include "formats/tensorflow/graph/edge_types.h"
 #include "formats/tensorflow/graph/graph.h"
 #include "formats/tensorflow/graph/node_survey.h"
+#include "formats/tensorflow/graph/other_runtimes.h"
 #include "formats/tensorflow/graph/program.h"
 #include "model/dtype.h"
 #include "rules/common/graph_wording.h"
+#include "rules/common/shared_causes.h"
 
 namespace modellint {
 namespace {
@@ -23,11 +25,13 @@ void ControlInputsComeLast(const Node& node, Reporter& out) {
   const auto inputs = node.inputs();
   const auto control = std::ranges::adjacent_find(
       inputs, [](const Source& before, const Source& after) { return before.control && !after.control; });
-  if (control == inputs.end()) return;
+  if (control == inputs.end() || IsOpenCvGraph(node.graph().program().model())) return;
   const auto position = static_cast<int>(control - inputs.begin());
   out.Add(node.place().Field("input", position), node.QualifiedName(),
           "{} lists control input '{}' before data input '{}'", node.Describe(), node.def().input(position),
-          node.def().input(position + 1));
+          node.def().input(position + 1))
+      .Because(CauseIn(node.graph().program().model(),
+                       {.things = "nodes", .after = " list a control input before a data input"}));
 }
 
 // The one edge by which a TF1 while loop may lead back.
@@ -83,10 +87,16 @@ struct MistypedInput {
 void ReportMistypedInput(const MistypedInput& input, size_t count, Reporter& out) {
   const Node& node = *input.node;
   const EdgeMismatch& mismatch = input.mismatch;
-  Finding& finding = out.Add(node.place().Field("input", static_cast<int>(mismatch.input)), node.QualifiedName(),
-                             "{} needs {} as input '{}' of op '{}', but '{}' is {}{}", node.Describe(),
-                             TypeName(mismatch.wanted), node.input_ports().ArgAt(mismatch.port)->name(), node.op(),
-                             input.text(), TypeName(mismatch.given), AndMore(count, "use"));
+  Finding& finding =
+      out.Add(node.place().Field("input", static_cast<int>(mismatch.input)), node.QualifiedName(),
+              "{} needs {} as input '{}' of op '{}', but '{}' is {}{}", node.Describe(), TypeName(mismatch.wanted),
+              node.input_ports().ArgAt(mismatch.port)->name(), node.op(), input.text(), TypeName(mismatch.given),
+              AndMore(count, "use"))
+          .Because(CauseIn(
+              node.graph().program().model(),
+              {.things = "nodes",
+               .after = fmt::format(" get {} where they need {}", TypeName(mismatch.given), TypeName(mismatch.wanted)),
+               .least = kManyFaults}));
   if (BaseType(mismatch.wanted) == mismatch.given) {
     finding.Help("this op changes a variable; if the graph was frozen, remove the op or use its stateless form");
   }
@@ -126,7 +136,10 @@ void OutputShapesCoverOutputs(const Program& program, Reporter& out) {
     out.Add(node->place().Key("attr", "_output_shapes"), node->QualifiedName(),
             "{} has {}, but `_output_shapes` lists {}", node->Describe(),
             Counted(node->output_ports().size(), "output"),
-            Counted(node->Attr("_output_shapes")->list().shape_size(), "shape"));
+            Counted(node->Attr("_output_shapes")->list().shape_size(), "shape"))
+        .Because(CauseIn(program.model(), {.things = "nodes",
+                                           .after = " have more outputs than their `_output_shapes` lists",
+                                           .least = kManyFaults}));
   }
 }
 

@@ -1,17 +1,23 @@
 #include <cstddef>
+#include <memory>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <unordered_set>
 
 #include <fmt/core.h>
 
+#include "base/path.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "engine/rule.h"
 #include "formats/tensorflow/graph/graph.h"
 #include "formats/tensorflow/graph/node_survey.h"
+#include "formats/tensorflow/graph/other_runtimes.h"
 #include "formats/tensorflow/graph/program.h"
 #include "rules/common/graph_wording.h"
+#include "rules/common/lost_scopes.h"
+#include "rules/common/shared_causes.h"
 
 namespace modellint {
 namespace {
@@ -25,7 +31,11 @@ void NodeNamesAreUnique(const Graph& graph, Reporter& out) {
               node->Describe());
     } else {
       out.Add(node->place().Field("name"), node->QualifiedName(), "{} has {} nodes named '{}'", graph.Describe(),
-              count + 1, name);
+              count + 1, name)
+          .Because(CauseIn(graph.program().model(), {.before = graph.Describe() + " has ",
+                                                     .things = "names",
+                                                     .after = " on more than one node each",
+                                                     .least = kManyFaults}));
     }
   }
 }
@@ -42,13 +52,18 @@ std::string WhyBadNodeName(const Node& node) {
 }
 
 void NodeNamesAreLegal(const Program& program, Reporter& out) {
+  if (IsOpenCvGraph(program.model())) return;
   for (const Node* node : NodeSurvey::Of(program).with_bad_name()) {
     if (node->name().empty()) {
       out.Add(node->place(), node->QualifiedName(), "a node of op '{}' in {} has no name", node->op(),
               node->graph().Describe());
     } else {
       out.Add(node->place().Field("name"), node->QualifiedName(), "the name of {} {}, which TensorFlow does not allow",
-              node->Describe(), WhyBadNodeName(*node));
+              node->Describe(), WhyBadNodeName(*node))
+          .Because(CauseIn(program.model(),
+                           {.before = "the name of each of ",
+                            .things = "nodes",
+                            .after = fmt::format(" {}, which TensorFlow does not allow", WhyBadNodeName(*node))}));
     }
   }
 }
@@ -74,24 +89,78 @@ Tally<DanglingInput> DanglingInputsOf(const Program& program) {
   return dangling;
 }
 
+// Only a frozen graph of the same name is certain to be the one that OpenCV is given.
+void OpenCvInputsResolve(const Program& program, Reporter& out) {
+  const auto& twin = program.model().Derived<FrozenTwin>();
+  const std::string neither =
+      fmt::format("in neither this file nor '{}', so OpenCV refuses the pair", NameOf(twin.path));
+  const Tally<DanglingInput> dangling = DanglingInputsOf(program);
+  for (const auto& [name, input, count] : dangling.groups()) {
+    if (!twin.lacks.contains(name)) continue;
+    const Node& node = *input.node;
+    out.Add(node.place().Field("input", input.position), node.QualifiedName(), "{}{} reads '{}', which is {}",
+            node.Describe(), AndMore(count, "input"), node.def().input(input.position), neither)
+        .AtMost(twin.has_same_stem ? Severity::kError : Severity::kWarning)
+        .Help("generate the text graph again from the frozen graph that it is used with")
+        .Because(CauseIn(
+            program.model(),
+            {.things = "inputs", .of = "of ", .after = " read nodes that are " + neither, .least = kManyFaults}));
+  }
+}
+
+// Groups the missing nodes by the scope that went with them, and the rest together.
+class MissingNodeCauses {
+ public:
+  explicit MissingNodeCauses(const Program& program) : program_(program) {}
+
+  void Count(std::string_view name) { ++in_scope_[LostScopeOf(program_, name)]; }
+
+  std::shared_ptr<const SharedCause> Of(std::string_view name) {
+    const std::string_view scope = LostScopeOf(program_, name);
+    CauseWording wording{.things = "inputs", .of = "of "};
+    // Many lost scopes are rather one loss, such as that of all weights.
+    if (!scope.empty() && in_scope_[scope] > 1 && in_scope_.size() <= kManyFaults) {
+      wording.after = fmt::format(" read from the scope '{}', of which the graph has no node", scope);
+    } else {
+      if (example_.empty()) example_ = name;
+      wording.after = fmt::format(" read nodes that are not in the graph, such as '{}'", example_);
+      wording.least = kManyFaults;
+    }
+    return CauseIn(program_.model(), wording);
+  }
+
+ private:
+  const Program& program_;
+  std::unordered_map<std::string_view, size_t> in_scope_;
+  std::string_view example_;
+};
+
 void TopLevelInputsResolve(const Program& program, Reporter& out) {
   if (program.is_bare()) return;
+  if (IsOpenCvGraph(program.model())) return OpenCvInputsResolve(program, out);
   const Tally<DanglingInput> dangling = DanglingInputsOf(program);
+  MissingNodeCauses causes(program);
+  for (const auto& group : dangling.groups()) causes.Count(group.key);
   for (const auto& [name, input, count] : dangling.groups()) {
     if (program.top().Find(NodeNameOf(name)) == nullptr && IsMisnamedIn(program.top(), name)) continue;
     const Node& node = *input.node;
     const std::string& text = node.def().input(input.position);
     const Node* producer = node.inputs()[input.position].node;
     std::string why;
+    std::shared_ptr<const SharedCause> cause;
     if (producer != nullptr) {
       why = fmt::format("but '{}' has {}", producer->name(), Counted(producer->output_ports().size(), "output"));
+      cause = CauseIn(program.model(), {.things = "inputs", .of = "of ", .after = " read further outputs, " + why});
     } else if (program.top().Find(name) != nullptr) {
       why = "but outside a function an input is 'node', 'node:index' or '^node'";
+      cause = CauseIn(program.model(), {.things = "inputs", .of = "of ", .after = " are spelt otherwise, " + why});
     } else {
       why = "which is not in the graph" + SuggestNode(out, program.top(), name);
+      cause = causes.Of(name);
     }
     out.Add(node.place().Field("input", input.position), node.QualifiedName(), "{}{} reads '{}', {}", node.Describe(),
-            AndMore(count, "input"), text, why);
+            AndMore(count, "input"), text, why)
+        .Because(std::move(cause));
   }
 }
 
@@ -112,7 +181,10 @@ class MissingNames {
       if (program_.top().Find(name) != nullptr || !reported_.emplace(name).second) continue;
       out_.Add(node.place().Key("attr", "_class"), name, "{} is colocated with '{}', which is not in the graph{}",
                node.Describe(), name, SuggestNode(out_, program_.top(), name))
-          .Help("remove the entry from `_class` when you remove or rename the node");
+          .Help("remove the entry from `_class` when you remove or rename the node")
+          .Because(
+              CauseIn(program_.model(),
+                      {.before = "`_class` attrs name ", .things = "nodes", .after = " that are not in the graph"}));
     }
   }
 
@@ -126,7 +198,11 @@ class MissingNames {
       if (!reported_.emplace(name).second) continue;
       out_.Add(At(collection).Field("node_list").Field("value", i), name, "collection '{}' lists '{}', {}", key, entry,
                source.node == nullptr ? "which is not in the graph" + SuggestNode(out_, program_.top(), name)
-                                      : "but that node has " + Counted(source.node->output_ports().size(), "output"));
+                                      : "but that node has " + Counted(source.node->output_ports().size(), "output"))
+          .Because(CauseIn(program_.model(), {.before = "collections list ",
+                                              .things = "nodes or tensors",
+                                              .after = " that are not in the graph",
+                                              .least = kManyFaults}));
     }
   }
 
@@ -137,7 +213,7 @@ class MissingNames {
 };
 
 void ListedNamesResolve(const Program& program, Reporter& out) {
-  if (program.is_bare()) return;
+  if (program.is_bare() || IsOpenCvGraph(program.model())) return;
   MissingNames missing(program, out);
   for (const Node* node : NodeSurvey::Of(program).with_colocation()) {
     if (!node->graph().is_function()) missing.CheckColocation(*node);
@@ -168,7 +244,9 @@ constexpr Rule kGraphNameRules[] = {
         .id = "graph/dangling-input",
         .summary = "An input names a node or an output that does not exist.",
         .details = "A top-level input `n`, `n:i` or `^n` names no node, or `i` is past the node's outputs. TensorFlow "
-                   "refuses the graph. All inputs that read the same missing node make one diagnostic.",
+                   "refuses the graph. All inputs that read the same missing node or scope make one diagnostic. A text "
+                   "graph for OpenCV may read the nodes of the frozen graph beside it; what both lack is an error if "
+                   "the two files share a name, and otherwise a warning.",
         .help = "restore the node, or connect the input to another tensor",
         .check = Each<TopLevelInputsResolve>,
     },

@@ -8,14 +8,17 @@
 #include "formats/tensorflow/graph/graph.h"
 #include "formats/tensorflow/graph/node_survey.h"
 #include "formats/tensorflow/graph/op_registry.h"
+#include "formats/tensorflow/graph/other_runtimes.h"
 #include "formats/tensorflow/graph/program.h"
 #include "formats/tensorflow/graph/releases.h"
 #include "rules/common/graph_wording.h"
+#include "rules/common/shared_causes.h"
 
 namespace modellint {
 namespace {
 
 void DevicesParse(const Program& program, Reporter& out) {
+  if (IsOpenCvGraph(program.model())) return;
   for (const NodeSurvey::Nodes& nodes : NodeSurvey::Of(program).by_device()) {
     const std::string& device = nodes.front()->def().device();
     if (ParseDevice(device)) continue;
@@ -36,13 +39,17 @@ bool IsPinForPythonOnly(const Program& program, const Device& device, const Node
 }
 
 void DevicesAreNotPinned(const Program& program, Reporter& out) {
+  if (IsOpenCvGraph(program.model())) return;
   for (const NodeSurvey::Nodes& nodes : NodeSurvey::Of(program).by_device()) {
     const std::string& text = nodes.front()->def().device();
     const std::optional<Device> device = ParseDevice(text);
     if (!device || IsLocalCpu(*device)) continue;
     Finding& finding = out.Add(nodes.front()->place().Field("device"), text,
                                "{}{} is pinned to '{}', which another machine may not have", nodes.front()->Describe(),
-                               AndMore(nodes.size()), text);
+                               AndMore(nodes.size()), text)
+                           .Because(CauseIn(program.model(), {.before = "nodes are pinned to ",
+                                                              .things = "devices",
+                                                              .after = " that another machine may not have"}));
     if (IsPinForPythonOnly(program, *device, nodes)) {
       finding.AtMost(Severity::kNote).Help("no signature runs these nodes, so it matters only without soft placement");
     }

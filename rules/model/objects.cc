@@ -13,6 +13,7 @@
 #include "formats/tensorflow/graph/program.h"
 #include "formats/tensorflow/saved_model/object_tree.h"
 #include "rules/common/graph_wording.h"
+#include "rules/common/shared_causes.h"
 
 namespace modellint {
 namespace {
@@ -50,13 +51,18 @@ class ObjectReferenceCheck {
     int position;
     std::string_view role;
     std::string_view name;
+    std::string_view id_field = "node_id";
   };
 
   void CheckId(int holder, int id, const Reference& reference) {
     if (IsObjectId(id)) return;
-    out_.Add(At(objects_.nodes(holder)).Field(reference.field, reference.position), reference.name,
-             "{} '{}' of {} is object {}, but the ids go from 0 to {}", reference.role, reference.name,
-             Describe(holder), id, objects_.nodes_size() - 1);
+    out_.Add(At(objects_.nodes(holder)).Field(reference.field, reference.position).Field(reference.id_field),
+             reference.name, "{} '{}' of {} is object {}, but the ids go from 0 to {}", reference.role, reference.name,
+             Describe(holder), id, objects_.nodes_size() - 1)
+        .Because(CauseIn(program_.model(), {.things = "references",
+                                            .after = fmt::format(" lead to no object: the ids go from 0 to {}",
+                                                                 objects_.nodes_size() - 1),
+                                            .least = kManyFaults}));
   }
 
   void CheckIds(int id) {
@@ -68,40 +74,54 @@ class ObjectReferenceCheck {
       CheckId(id, dependency.node_id(), {"dependencies", i++, "dependency", dependency.local_name()});
     }
     for (int i = 0; const auto& slot : object.slot_variables()) {
-      CheckId(id, slot.original_variable_node_id(), {"slot_variables", i, "the variable for slot", slot.slot_name()});
-      CheckId(id, slot.slot_variable_node_id(), {"slot_variables", i++, "slot", slot.slot_name()});
+      CheckId(id, slot.original_variable_node_id(),
+              {"slot_variables", i, "the variable for slot", slot.slot_name(), "original_variable_node_id"});
+      CheckId(id, slot.slot_variable_node_id(),
+              {"slot_variables", i++, "slot", slot.slot_name(), "slot_variable_node_id"});
     }
     for (int i = 0; const auto& saveable : object.saveable_objects()) {
-      CheckId(id, saveable.value().save_function(), {"saveable_objects", i, "the save function for", saveable.key()});
+      CheckId(id, saveable.value().save_function(),
+              {"saveable_objects", i, "the save function for", saveable.key(), "value"});
       CheckId(id, saveable.value().restore_function(),
-              {"saveable_objects", i++, "the restore function for", saveable.key()});
+              {"saveable_objects", i++, "the restore function for", saveable.key(), "value"});
     }
   }
 
-  void CheckTraceExists(int id, const std::string& trace, std::string_view field) {
+  void CheckTraceExists(int id, const std::string& trace, const Place& place) {
     if (traces_.contains(trace) || !missing_traces_.insert(trace).second) return;
     const auto& traces = objects_.concrete_functions();
-    out_.Add(At(objects_.nodes(id)).Field(field), trace, "{} has trace '{}', which is not in `concrete_functions`{}",
-             Describe(id), trace,
-             out_.Suggest(trace, traces, [](const auto& t) -> std::string_view { return t.key(); }));
+    out_.Add(place, trace, "{} has trace '{}', which is not in `concrete_functions`{}", Describe(id), trace,
+             out_.Suggest(trace, traces, [](const auto& t) -> std::string_view { return t.key(); }))
+        .Because(CauseIn(program_.model(), {.before = "objects have ",
+                                            .things = "traces",
+                                            .after = " that are not in `concrete_functions`",
+                                            .least = kManyFaults}));
   }
 
   void CheckKind(int id) {
     const tensorflow::SavedObject& object = objects_.nodes(id);
-    for (const std::string& trace : object.function().concrete_functions()) CheckTraceExists(id, trace, "function");
+    for (int i = 0; const std::string& trace : object.function().concrete_functions()) {
+      CheckTraceExists(id, trace, At(object).Field("function").Field("concrete_functions", i++));
+    }
     if (object.has_bare_concrete_function()) {
-      CheckTraceExists(id, object.bare_concrete_function().concrete_function_name(), "bare_concrete_function");
+      CheckTraceExists(id, object.bare_concrete_function().concrete_function_name(),
+                       At(object).Field("bare_concrete_function").Field("concrete_function_name"));
     }
     const int assets = program_.meta_graph()->asset_file_def_size();
     if (const int index = object.asset().asset_file_def_index(); object.has_asset() && (index < 0 || index >= assets)) {
-      out_.Add(At(object).Field("asset"), NameOfObject(id),
+      out_.Add(At(object).Field("asset").Field("asset_file_def_index"), NameOfObject(id),
                "{} is asset {}, counting from 0, but the model declares {}", Describe(id), index,
                Counted(assets, "asset"));
     }
     const std::string& operation = object.constant().operation();
     if (object.has_constant() && program_.top().Find(operation) == nullptr) {
-      out_.Add(At(object).Field("constant"), operation, "{} is the constant '{}', which is not in the graph{}",
-               Describe(id), operation, SuggestNode(out_, program_.top(), operation));
+      out_.Add(At(object).Field("constant").Field("operation"), operation,
+               "{} is the constant '{}', which is not in the graph{}", Describe(id), operation,
+               SuggestNode(out_, program_.top(), operation))
+          .Because(CauseIn(program_.model(), {.before = "objects are ",
+                                              .things = "constants",
+                                              .after = " that are not in the graph",
+                                              .least = kManyFaults}));
     }
   }
 
@@ -111,7 +131,9 @@ class ObjectReferenceCheck {
       if (gradient.gradient_func() == name && program_.model().IsBroken(gradient)) return;
     }
     out_.Add(At(trace), name, "trace '{}' has no function in the library{}", name,
-             SuggestFunction(out_, program_, name));
+             SuggestFunction(out_, program_, name))
+        .Because(CauseIn(program_.model(),
+                         {.things = "traces", .after = " have no function in the library", .least = kManyFaults}));
   }
 
   const Program& program_;
@@ -159,7 +181,10 @@ void BoundInputsAreTensors(const Program& program, Reporter& out) {
       why = WhyNotCapturable(objects, trace.bound_inputs(i));
       if (why.empty()) continue;
       out.Add(At(trace).Field("bound_inputs", i), entry.key(), "function '{}' captures object {}, {}", entry.key(),
-              trace.bound_inputs(i), why);
+              trace.bound_inputs(i), why)
+          .Because(CauseIn(
+              program.model(),
+              {.things = "functions", .after = fmt::format(" capture object {}, {}", trace.bound_inputs(i), why)}));
     }
     if (why.empty() && Contains(entry.key(), "signature_wrapper")) wrappers[entry.key()] = &trace;
   }

@@ -8,6 +8,7 @@
 #include "base/cycles.h"
 #include "base/text.h"
 #include "engine/rule.h"
+#include "rules/common/shared_causes.h"
 #include "rules/object/object.h"
 #include "rules/object/parameters.h"
 #include "rules/object/revived_graph.h"
@@ -27,7 +28,9 @@ void ObjectsHaveKinds(const RevivedGraph& graph, Reporter& out) {
     if (!SavedObject::GetReflection()->GetUnknownFields(object).empty()) continue;  // A kind of a newer release.
     out.Add(At(object), graph.PathOf(id),
             "{} is neither a variable, a function nor any other kind of object, so tf.saved_model.load fails",
-            graph.Describe(id));
+            graph.Describe(id))
+        .Because(
+            CauseIn(graph.model(), {.things = "objects", .after = " are of no kind, so tf.saved_model.load fails"}));
   }
 }
 
@@ -38,7 +41,7 @@ void CheckListChildren(const RevivedGraph& graph, int id, Reporter& out) {
   for (int i = 0; i < list.children_size(); ++i) {
     const std::string& name = list.children(i).local_name();
     if (IsDigits(name)) continue;
-    out.Add(At(list).Field("children", i), graph.PathOf(id),
+    out.Add(At(list).Field("children", i).Field("local_name"), graph.PathOf(id),
             "{} is a list, but has a child called '{}' instead of an index, so tf.saved_model.load fails",
             graph.Describe(id), name);
     return;

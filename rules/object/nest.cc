@@ -26,7 +26,7 @@ std::optional<LoadObstacle> BadNestType(DataType type, const google::protobuf::M
 std::optional<LoadObstacle> BadNestShape(const tensorflow::TensorShapeProto& shape) {
   for (const auto& dim : shape.dim()) {
     if (dim.size() >= -1) continue;
-    return LoadObstacle{.place = At(dim),
+    return LoadObstacle{.place = At(dim).Field("size"),
                         .problem = fmt::format("has a dimension of {}; only -1 stands for an unknown size", dim.size()),
                         .stops_loading = false};
   }

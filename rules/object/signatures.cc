@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "engine/rule.h"
+#include "rules/common/shared_causes.h"
 #include "rules/object/nest.h"
 #include "rules/object/object.h"
 #include "rules/object/parameters.h"
@@ -17,9 +18,13 @@ using tensorflow::FunctionSpec;
 using tensorflow::SavedConcreteFunction;
 using tensorflow::SavedObject;
 
-void ReportObstacle(const LoadObstacle& obstacle, std::string_view subject, std::string_view holder, Reporter& out) {
-  Finding& finding = out.Add(obstacle.place, subject, "{} {}{}", holder, obstacle.problem,
-                             obstacle.stops_loading ? ", so tf.saved_model.load fails" : "");
+void ReportObstacle(const Model& model, const LoadObstacle& obstacle, std::string_view subject, std::string_view holder,
+                    Reporter& out) {
+  const std::string problem = obstacle.problem + (obstacle.stops_loading ? ", so tf.saved_model.load fails" : "");
+  Finding& finding = out.Add(obstacle.place, subject, "{} {}", holder, problem);
+  // One parameter or tuple shows in every function and trace that passes it on.
+  finding.Because(CauseIn(
+      model, {.before = "a signature of each of ", .things = "functions", .after = fmt::format(" {}", problem)}));
   if (obstacle.is_saver_quirk) {
     finding.AtMost(Severity::kWarning)
         .Help("the model still serves; to load it in Python, export it with another name");
@@ -43,19 +48,22 @@ void StoredValuesDecode(const RevivedGraph& graph, Reporter& out) {
     const FunctionSpec* spec = FunctionSpecOf(*graph.Object(id));
     if (spec == nullptr) continue;
     if (const auto in_parameters = UndecodableArgSpec(*spec)) {
-      ReportObstacle(*in_parameters, graph.PathOf(id), "the Python signature of " + graph.Describe(id), out);
+      ReportObstacle(graph.model(), *in_parameters, graph.PathOf(id), "the Python signature of " + graph.Describe(id),
+                     out);
     } else if (const auto in_specs = UndecodableInputSignature(*spec)) {
-      ReportObstacle(*in_specs, graph.PathOf(id), "the input_signature of " + graph.Describe(id), out);
+      ReportObstacle(graph.model(), *in_specs, graph.PathOf(id), "the input_signature of " + graph.Describe(id), out);
     }
   }
   for (const auto& entry : graph.def().concrete_functions()) {
     if (graph.model().IsBroken(entry.value())) continue;
     const Place place = entry.has_value() ? At(entry.value()) : At(entry).Field("value");
     if (const auto in_inputs = UndecodableArguments(entry.value(), place)) {
-      ReportObstacle(*in_inputs, entry.key(), fmt::format("the input signature of trace '{}'", entry.key()), out);
+      ReportObstacle(graph.model(), *in_inputs, entry.key(),
+                     fmt::format("the input signature of trace '{}'", entry.key()), out);
     } else if (const auto in_outputs =
                    FindUndecodable(entry.value().output_signature(), place.Field("output_signature"))) {
-      ReportObstacle(*in_outputs, entry.key(), fmt::format("the output signature of trace '{}'", entry.key()), out);
+      ReportObstacle(graph.model(), *in_outputs, entry.key(),
+                     fmt::format("the output signature of trace '{}'", entry.key()), out);
     }
   }
 }
@@ -75,7 +83,8 @@ void ParametersCanBeRebuilt(const RevivedGraph& graph, Reporter& out) {
     if (object.has_function() && !object.function().has_function_spec()) {
       obstacle = LoadObstacle{At(object).Field("function"), "is missing"};
     }
-    if (obstacle) ReportObstacle(*obstacle, graph.PathOf(id), "the Python signature of " + graph.Describe(id), out);
+    if (obstacle)
+      ReportObstacle(graph.model(), *obstacle, graph.PathOf(id), "the Python signature of " + graph.Describe(id), out);
   }
 }
 
@@ -107,8 +116,9 @@ void TracesFitParameters(const RevivedGraph& graph, Reporter& out) {
       if (trace->canonicalized_input_signature().has_none_value()) refusal = "records no arguments";
       if (!refusal) continue;
       if (!reported.insert(name).second) break;
-      out.Add(At(object), graph.PathOf(id), "trace '{}' of {} {}, so tf.saved_model.load fails", name,
-              graph.Describe(id), *refusal);
+      out.Add(At(object).Field(object.has_function() ? "function" : "bare_concrete_function").Field("function_spec"),
+              graph.PathOf(id), "trace '{}' of {} {}, so tf.saved_model.load fails", name, graph.Describe(id),
+              *refusal);
       break;
     }
   }

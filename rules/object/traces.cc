@@ -12,6 +12,7 @@
 #include "model/dtype.h"
 #include "model/protobuf/map_entries.h"
 #include "model/shape.h"
+#include "rules/common/shared_causes.h"
 #include "rules/object/nest.h"
 #include "rules/object/object.h"
 #include "rules/object/parameters.h"
@@ -84,7 +85,8 @@ bool CheckTraceInputs(const LibraryTrace& trace, Reporter& out) {
   const NestTensors specs = TensorsIn(trace.def.canonicalized_input_signature());
   const bool is_counted = specs.exact && ArgumentsOf(trace.def).has_value();
   if (specs.size() > trace.passed_count() || (is_counted && specs.size() != trace.passed_count())) {
-    out.Add(At(trace.def), trace.name, "trace '{}' is called with {} and {}, but its function takes {}", trace.name,
+    out.Add(At(trace.def).Field("canonicalized_input_signature"), trace.name,
+            "trace '{}' is called with {} and {}, but its function takes {}", trace.name,
             Counted(specs.size(), "tensor"), Counted(trace.def.bound_inputs_size(), "capture"),
             Counted(trace.signature.input_arg_size(), "input"));
     return false;
@@ -165,7 +167,10 @@ void CapturesFitInputs(const LibraryTrace& trace, Reporter& out) {
     const auto problem = object != nullptr ? CaptureProblem(trace.graph, *object, arg) : std::nullopt;
     if (!problem) continue;
     out.Add(At(trace.def).Field("bound_inputs", i), trace.name, "trace '{}' captures {} for its input '{}', but {}",
-            trace.name, trace.graph.Describe(id), arg.name(), *problem);
+            trace.name, trace.graph.Describe(id), arg.name(), *problem)
+        .Because(CauseIn(
+            trace.graph.model(),
+            {.things = "traces", .after = fmt::format(" capture {}, but {}", trace.graph.Describe(id), *problem)}));
     return;
   }
 }

@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "engine/rule.h"
 #include "formats/tensorflow/graph/attr_check.h"
+#include "formats/tensorflow/graph/attr_place.h"
 #include "formats/tensorflow/graph/edge_types.h"
 #include "formats/tensorflow/graph/graph.h"
 #include "formats/tensorflow/graph/node_survey.h"
@@ -21,6 +22,7 @@
 #include "model/dtype.h"
 #include "model/protobuf/map_entries.h"
 #include "rules/common/graph_wording.h"
+#include "rules/common/shared_causes.h"
 
 namespace modellint {
 namespace {
@@ -81,8 +83,8 @@ bool MayBeNewerValue(const tensorflow::AttrValue& value, AttrVerdict verdict) {
 void ReportBadAttrValue(const Node& node, const AttrDef& def, size_t count, Reporter& out) {
   const tensorflow::AttrValue& value = *Lookup(node.def().attr(), def.name());
   const AttrVerdict verdict = CheckAttr(def, value);
-  Finding& finding = out.Add(node.place().Key("attr", def.name()), node.QualifiedName(), "attr '{}' of {}{} {}",
-                             def.name(), node.Describe(), AndMore(count), WhyBadAttr(node, def, value, verdict));
+  Finding& finding = out.Add(AttrValuePlace(node, def.name()), node.QualifiedName(), "attr '{}' of {}{} {}", def.name(),
+                             node.Describe(), AndMore(count), WhyBadAttr(node, def, value, verdict));
   if (const OpRegistry* later = LaterReleaseTaking(node, def.name(), value)) {
     finding.Help("TensorFlow {} is the first release that takes this value", later->release());
   } else if (IsAheadOfKnownReleases(node.graph().program()) && MayBeNewerValue(value, verdict)) {
@@ -96,10 +98,16 @@ void ReportMissingAttr(const Node& node, const AttrDef& def, size_t count, Repor
     if (FindAttrDef(*node.op_def(), entry.key()) == nullptr) misspelt.Consider(entry.key());
   }
   Finding& finding =
-      out.Add(node.place(), node.QualifiedName(), "{}{} lacks attr '{}', for which op '{}' has no default{}",
-              node.Describe(), AndMore(count), def.name(), node.op(),
-              misspelt.best() ? fmt::format("; is '{}' a misspelling of it?", *misspelt.best()) : "");
-  finding.Help("give it a value of kind {}", def.type());
+      out.Add(node.place().Field("op"), node.QualifiedName(),
+              "{}{} lacks attr '{}', for which op '{}' has no default{}", node.Describe(), AndMore(count), def.name(),
+              node.op(), misspelt.best() ? fmt::format("; is '{}' a misspelling of it?", *misspelt.best()) : "");
+  finding.Help("give it a value of kind {}", def.type())
+      .Because(CauseIn(node.graph().program().model(),
+                       {.before = "the nodes of ",
+                        .things = "ops",
+                        .of = "such as ",
+                        .after = fmt::format(" lack attr '{}', which has no default", def.name()),
+                        .least = kManyFaults}));
   // Exporters strip defaults, and a release can give an old attr one.
   if (IsAheadOfKnownReleases(node.graph().program())) {
     finding.AtMost(Severity::kWarning).Help("a newer release than modellint knows wrote the model, and may have one");
@@ -142,8 +150,13 @@ void InputCountFitsOp(const Node& node, Reporter& out) {
     const bool is_list = !arg.number_attr().empty() || !arg.type_list_attr().empty();
     wanted.push_back(is_list && range ? fmt::format("{}[{}]", arg.name(), range->count) : arg.name());
   }
-  out.Add(node.place(), node.QualifiedName(), "{} has {}, but op '{}' takes {}{}", node.Describe(),
-          Counted(*given, "data input"), node.op(), ports.size(), wanted.empty() ? "" : ": " + QuotedList(wanted));
+  const std::string problem = fmt::format("has {}, but op '{}' takes {}{}", Counted(*given, "data input"), node.op(),
+                                          ports.size(), wanted.empty() ? "" : ": " + QuotedList(wanted));
+  // The first input too many, or the last of too few.
+  const int64_t position = std::min<int64_t>({ports.size(), *given - 1, std::ssize(node.inputs()) - 1});
+  out.Add(position < 0 ? node.place().Field("op") : node.place().Field("input", position), node.QualifiedName(),
+          "{} {}", node.Describe(), problem)
+      .Because(CauseIn(program.model(), {.before = "each of ", .things = "nodes", .after = " " + problem}));
 }
 
 struct UndeclaredAttr {

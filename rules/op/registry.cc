@@ -12,9 +12,11 @@
 #include "formats/tensorflow/graph/graph.h"
 #include "formats/tensorflow/graph/node_survey.h"
 #include "formats/tensorflow/graph/op_registry.h"
+#include "formats/tensorflow/graph/other_runtimes.h"
 #include "formats/tensorflow/graph/program.h"
 #include "formats/tensorflow/graph/releases.h"
 #include "rules/common/graph_wording.h"
+#include "rules/common/shared_causes.h"
 
 namespace modellint {
 namespace {
@@ -41,7 +43,11 @@ Finding& ReportOpOfOtherRelease(const NodeSurvey::Nodes& nodes, const OpRegistry
       .Add(node.place().Field("op"), node.op(), "{}, which {} lacks; it is {} in {}", UsersOfOp(nodes),
            TargetName(model), is_later ? "first" : "last", nearest->release())
       .Help("load the model in TensorFlow {}{}, or export it with {}", nearest->release(), is_later ? " or later" : "",
-            TargetOps(model).release());
+            TargetOps(model).release())
+      .Because(CauseIn(model, {.before = "the model uses ",
+                               .things = "ops",
+                               .after = fmt::format(" that {} lacks; they are {} in {}", TargetName(model),
+                                                    is_later ? "first" : "last", nearest->release())}));
 }
 
 Finding& ReportOpOfNoRelease(const NodeSurvey::Nodes& nodes, Reporter& out) {
@@ -50,9 +56,14 @@ Finding& ReportOpOfNoRelease(const NodeSurvey::Nodes& nodes, Reporter& out) {
   std::string suggestion = SuggestFunction(out, program, node.op());
   if (suggestion.empty()) suggestion = out.Suggest(node.op(), TargetOps(program.model()).Names());
   if (!IsAheadOfKnownReleases(program)) {
-    return out.Add(node.place().Field("op"), node.op(),
-                   "{}, which is neither an op of {} nor a function of the model{}", UsersOfOp(nodes),
-                   TargetName(program.model()), suggestion);
+    return out
+        .Add(node.place().Field("op"), node.op(), "{}, which is neither an op of {} nor a function of the model{}",
+             UsersOfOp(nodes), TargetName(program.model()), suggestion)
+        .Because(CauseIn(program.model(), {.before = "the model uses ",
+                                           .things = "ops",
+                                           .after = fmt::format(" that are neither ops of {} nor its own functions",
+                                                                TargetName(program.model())),
+                                           .least = kManyFaults}));
   }
   return out
       .Add(node.place().Field("op"), node.op(),
@@ -77,6 +88,7 @@ bool MayCallOutsideFile(const Node& node, const Reporter& out) {
 }
 
 void OpsAreRegistered(const Program& program, Reporter& out) {
+  if (IsOpenCvGraph(program.model())) return;
   for (const NodeSurvey::Nodes& nodes : NodeSurvey::Of(program).by_op()) {
     const Node& node = *nodes.front();
     if (!IsUnknownOp(node) || !AddonWith(node.op()).empty()) continue;
@@ -98,7 +110,10 @@ void OpsNeedNoAddon(const Program& program, Reporter& out) {
   for (const NodeSurvey::Nodes& nodes : NodeSurvey::Of(program).by_op()) {
     const Node& node = *nodes.front();
     if (!IsUnknownOp(node) || AddonWith(node.op()).empty()) continue;
-    out.Add(node.place().Field("op"), node.op(), "{}, which needs {}", UsersOfOp(nodes), AddonWith(node.op()));
+    out.Add(node.place().Field("op"), node.op(), "{}, which needs {}", UsersOfOp(nodes), AddonWith(node.op()))
+        .Because(CauseIn(program.model(), {.before = "the model uses ",
+                                           .things = "ops",
+                                           .after = fmt::format(" that need {}", AddonWith(node.op()))}));
   }
 }
 

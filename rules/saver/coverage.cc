@@ -8,6 +8,7 @@
 #include "formats/tensorflow/restore/saver.h"
 #include "formats/tensorflow/restore/unrestored.h"
 #include "formats/tensorflow/restore/variables.h"
+#include "rules/common/shared_causes.h"
 
 namespace modellint {
 namespace {
@@ -22,8 +23,11 @@ void SaverCoversVariables(const Saver& saver, Reporter& out) {
   for (const Variable& variable : Variable::AllIn(program)) {
     if (!variable.global || variable.node == nullptr || saver.restoring->Contains(*variable.node)) continue;
     if (program.model().IsBroken(*variable.def) || !settled.insert(variable.node).second) continue;
-    out.Add(variable.node->place(), variable.name(),
-            "the saver leaves out variable '{}', so a restore succeeds without giving it a value", variable.name());
+    out.Add(variable.node->place().Field("name"), variable.name(),
+            "the saver leaves out variable '{}', so a restore succeeds without giving it a value", variable.name())
+        .Because(CauseIn(program.model(), {.before = "the saver leaves out ",
+                                           .things = "variables",
+                                           .after = ", so a restore succeeds without giving them values"}));
   }
 }
 
@@ -35,7 +39,7 @@ void ReportUnrestoredTogether(const Program& program, const std::vector<Unrestor
   for (const UnrestoredVariable& variable : unrestored) names.emplace_back(variable.node->name());
   const UnrestoredVariable& first = unrestored.front();
   const bool has_saver = Saver::Of(program) != nullptr;
-  Finding& finding = out.Add(first.node->place(), first.node->name(),
+  Finding& finding = out.Add(first.node->place().Field("name"), first.node->name(),
                              "{}nothing restores {} {}: the model loads, and then requests to signature '{}' fail",
                              has_saver ? "" : "there is no saver_def, so ",
                              names.size() == 1 ? "variable" : "the variables", QuotedList(names, 3), first.signature);
@@ -56,9 +60,14 @@ void ServedVariablesAreRestored(const Program& program, Reporter& out) {
     return ReportUnrestoredTogether(program, unrestored, out);
   }
   for (const auto& [node, signature] : unrestored) {
-    out.Add(node->place(), node->name(),
+    out.Add(node->place().Field("name"), node->name(),
             "nothing restores variable '{}': the model loads, and then requests to signature '{}' fail", node->name(),
-            signature);
+            signature)
+        .Because(
+            CauseIn(program.model(),
+                    {.before = "nothing restores ",
+                     .things = "variables",
+                     .after = fmt::format(": the model loads, and then requests to signature '{}' fail", signature)}));
   }
 }
 
@@ -70,7 +79,7 @@ constexpr Rule kSaverCoverageRules[] = {
         .details = "A member of the collection `variables` is no ancestor of the restore op, so a restore succeeds "
                    "without it. This happens when the saver is built before the variable, such as an optimizer's slot. "
                    "It can also be deliberate, through `var_list`.",
-        .help = "build the saver after all variables, or make this one a local variable",
+        .help = "build the saver after all variables, or make those that it need not save local variables",
         .check = Each<SaverCoversVariables>,
     },
     {

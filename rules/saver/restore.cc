@@ -14,6 +14,7 @@
 #include "formats/tensorflow/restore/missing_keys.h"
 #include "formats/tensorflow/restore/restore_plan.h"
 #include "formats/tensorflow/restore/restore_source.h"
+#include "rules/common/shared_causes.h"
 
 namespace modellint {
 namespace {
@@ -40,8 +41,14 @@ void ReportMissingKeys(const RestorePlan& plan, Reporter& out) {
   keys.Guess();
   for (size_t i = 0; i < missing.size(); ++i) {
     const NeededTensor& need = *missing[i];
+    const std::string shared = keys.SharedSuggestion(i);
     out.Add(need.node->place().Field("name"), need.key, "the graph restores {}, which is not in {}{}",
             DescribeNeededKey(need, source.StoredKey(need.key)), source.Describe(), keys.Suggestion(i))
+        .Because(CauseIn(need.node->graph().program().model(),
+                         {.before = "the graph restores ",
+                          .things = "tensors",
+                          .after = fmt::format(" that are not in {}{}", source.Describe(), shared),
+                          .least = shared.empty() ? kManyFaults : 2}))
         .fault.help = keys.Help(i);
   }
 }
@@ -78,6 +85,14 @@ std::optional<std::string> RestoreProblem(const NeededTensor& need, const Stored
       need.shape.ToString());
 }
 
+// All tensors of one changed type, or a resized variable with its optimizer's slots.
+std::string SharedRestoreProblem(const NeededTensor& need, const StoredTensor& stored) {
+  if (IsDefinedType(need.dtype) && BaseType(need.dtype) != stored.dtype) {
+    return fmt::format(" as {}, but the graph reads them as {}", TypeName(stored.dtype), TypeName(need.dtype));
+  }
+  return fmt::format(" with the shape {}, but the graph needs {}", stored.shape().ToString(), need.shape.ToString());
+}
+
 void RestoredTensorsFit(const RestorePlan& plan, Reporter& out) {
   const RestoreSource& source = plan.source;
   std::unordered_set<std::string_view> reported;
@@ -94,6 +109,9 @@ void RestoredTensorsFit(const RestorePlan& plan, Reporter& out) {
     if (!problem || source.MayDiffer(need.key) || !reported.insert(need.key).second) continue;
     Finding& finding = out.Add(need.node->place().Field("name"), need.key, "{} holds {} {}", source.Describe(),
                                DescribeNeededKey(need, stored->name), *problem);
+    finding.Because(CauseIn(
+        need.node->graph().program().model(),
+        {.before = source.Describe() + " holds ", .things = "tensors", .after = SharedRestoreProblem(need, *stored)}));
     if (source.warm_start != nullptr) finding.Help("{}", kMayDifferHelp);
   }
 }

@@ -8,6 +8,8 @@
 #include <string_view>
 
 #include "engine/rule.h"
+#include "rules/common/lost_scopes.h"
+#include "rules/common/shared_causes.h"
 #include "rules/common/variable_names.h"
 
 namespace modellint {
@@ -24,7 +26,14 @@ void SaverNamesResolve(const Saver& saver, Reporter& out) {
       out.Add(At(def).Field(field), field, "the saver's {} is empty", field);
     } else if (saver.program != nullptr) {
       const auto problem = GraphElementProblem(saver.program->top(), name, is_tensor, out);
-      if (problem) out.Add(At(def).Field(field), field, "the saver's {} {}", field, *problem);
+      if (!problem) return;
+      Finding& finding = out.Add(At(def).Field(field), field, "the saver's {} {}", field, *problem);
+      const std::string_view scope = LostScopeOf(*saver.program, name);
+      if (scope.empty()) return;
+      finding.Because(CauseIn(
+          saver.program->model(),
+          {.things = "names",
+           .after = fmt::format(" of the saver are in the scope '{}', of which the graph has no node", scope)}));
     }
   };
   check("filename_tensor_name", def.filename_tensor_name(), true);

@@ -14,12 +14,18 @@
 #include "engine/rule.h"
 #include "formats/tensorflow/graph/constant.h"
 #include "formats/tensorflow/graph/graph.h"
+#include "formats/tensorflow/graph/input_pipeline.h"
 #include "formats/tensorflow/graph/node_survey.h"
+#include "formats/tensorflow/graph/per_program.h"
 #include "formats/tensorflow/graph/program.h"
+#include "formats/tensorflow/graph/signatures.h"
+#include "formats/tensorflow/restore/variables.h"
 #include "formats/tensorflow/saved_model/asset_flow.h"
 #include "formats/tensorflow/saved_model/assets.h"
 #include "formats/tensorflow/saved_model/entry_points.h"
 #include "rules/common/python_ops.h"
+#include "rules/common/shared_causes.h"
+#include "base/text.h"
 
 namespace modellint {
 namespace {
@@ -126,6 +132,36 @@ std::optional<EntryPoint> AnyTriggerOf(const Node& node) {
       {EntryPoint::kInit, EntryPoint::kRestore, EntryPoint::kServe, EntryPoint::kSave}, node);
 }
 
+constexpr Option<std::vector<Pattern>> kTrainingInput{
+    "in-training-input", "The ops to report in the input pipeline of a training graph too. Under `untrusted`, all."};
+
+struct TrainingGraph {
+  explicit TrainingGraph(const Program& program) : pipeline(program) {
+    const tensorflow::MetaGraphDef* meta_graph = program.meta_graph();
+    has_variables = std::ranges::any_of(program.top().nodes(), IsVariableNode);
+    is_tagged = meta_graph != nullptr && !HasTag(*meta_graph, "serve") &&
+                (HasTag(*meta_graph, "train") || HasTag(*meta_graph, "eval"));
+  }
+
+  InputPipeline pipeline;
+  bool has_variables = false;  // A frozen graph has none, and a request may fetch any of its tensors.
+  bool is_tagged = false;      // Its signatures are steps of training, and no requests.
+};
+
+// Whether the node only supplies a training graph with data, and the user has not asked to hear of those.
+bool IsAcceptedTrainingInput(const Node& node, const Reporter& out) {
+  if (const auto* wanted = out.Get(kTrainingInput); wanted != nullptr && MatchesAny(*wanted, node.op())) return false;
+  const auto& training = DerivedFrom<TrainingGraph>(node.graph().program());
+  if (!training.has_variables || !training.pipeline.IsOnlyUserOf(node)) return false;
+  const std::optional<EntryPoint> entry_point = AnyTriggerOf(node);
+  return !entry_point || (entry_point == EntryPoint::kServe && training.is_tagged);
+}
+
+// Other writers are no part of reading input, wherever they stand.
+bool CanSupplyInput(const Node& node, const FileOps& kind) {
+  return kind.use == FileUse::kRead || kind.use == FileUse::kWriteIfNamed || node.op().starts_with("SnapshotDataset");
+}
+
 // "; it runs on load: the init op -> ...", or nothing without a entry point.
 std::string WhenItRuns(const Node& node, std::optional<EntryPoint> entry_point) {
   if (!entry_point) return "";
@@ -137,10 +173,11 @@ std::string WhenItRuns(const Node& node, std::optional<EntryPoint> entry_point) 
 std::string DescribeWithOp(const Node& node) { return fmt::format("{} (op {})", node.Describe(), node.op()); }
 
 void ReportFileAccess(const Node& node, const FileOps& kind, std::optional<EntryPoint> entry_point, Reporter& out) {
+  if (CanSupplyInput(node, kind) && IsAcceptedTrainingInput(node, out)) return;
   const std::optional<std::string_view> path = FixedPathOf(node, kind);
   const bool reads = kind.use == FileUse::kRestore || kind.use == FileUse::kRead || kind.use == FileUse::kReadIfNamed;
-  out.Add(node.place(), node.QualifiedName(), "{} {} {}{}{}", DescribeWithOp(node), reads ? "reads" : "writes to",
-          path ? fmt::format("'{}'", *path) : "a file",
+  out.Add(node.place().Field("op"), node.QualifiedName(), "{} {} {}{}{}", DescribeWithOp(node),
+          reads ? "reads" : "writes to", path ? fmt::format("'{}'", *path) : "a file",
           !reads ? ""
           : path ? ", which is no asset"
                  : " that is no asset",
@@ -184,8 +221,13 @@ void FilesAreLeftAlone(const Program& program, Reporter& out) {
 void PythonIsNotCalled(const Program& program, Reporter& out) {
   for (const Node* node : NodeSurvey::Of(program).WithOp(IsPythonOp)) {
     if (out.IsOn("serving/python-op") && IsLoadedByServer(*node)) continue;
-    out.Add(node->place(), node->QualifiedName(), "{} calls Python code that is not part of the model{}",
-            DescribeWithOp(*node), WhenItRuns(*node, AnyTriggerOf(*node)));
+    if (IsAcceptedTrainingInput(*node, out)) continue;
+    const std::optional<EntryPoint> entry_point = AnyTriggerOf(*node);
+    out.Add(node->place().Field("op"), node->QualifiedName(), "{} calls Python code that is not part of the model{}",
+            DescribeWithOp(*node), WhenItRuns(*node, entry_point))
+        .Because(entry_point ? nullptr
+                             : CauseIn(program.model(), {.things = "nodes",
+                                                         .after = " call Python code that is not part of the model"}));
   }
 }
 
@@ -198,7 +240,8 @@ void NetworkIsLeftAlone(const Program& program, Reporter& out) {
   for (const Node* node : NodeSurvey::Of(program).WithOp(may_connect)) {
     const std::optional<std::string_view> url = AttrStartingWith(*node, "debug_urls", "grpc://");
     if (node->op().starts_with("Debug") && !url) continue;
-    out.Add(node->place(), node->QualifiedName(), "{} {}{}", DescribeWithOp(*node),
+    if (Contains(node->op(), "Dataset") && IsAcceptedTrainingInput(*node, out)) continue;
+    out.Add(node->place().Field("op"), node->QualifiedName(), "{} {}{}", DescribeWithOp(*node),
             url ? fmt::format("sends a tensor to '{}'", *url) : "uses the network",
             WhenItRuns(*node, AnyTriggerOf(*node)));
   }
@@ -221,11 +264,14 @@ constexpr Rule kSecurityRules[] = {
         .id = "security/python-op",
         .severity = Severity::kWarning,
         .summary = "A node calls back into Python.",
-        .details = "`PyFunc`, `PyFuncStateless` or `EagerPyFunc`, anywhere in the model. Only a token is saved: the "
-                   "node calls whatever the loading process has registered under it, and fails if that is nothing. "
-                   "While `serving/python-op` is on, it takes the nodes that a server would load.",
+        .details =
+            "`PyFunc`, `PyFuncStateless` or `EagerPyFunc`, anywhere in the model. Only a token is saved: the "
+            "node calls whatever the loading process has registered under it, and fails if that is nothing. "
+            "While `serving/python-op` is on, it takes the nodes that a server would load. A node that only feeds the "
+            "datasets or queues of a graph with variables is left out, unless a load or a request runs it.",
         .help = "replace tf.py_function and tf.numpy_function with TensorFlow ops",
         .check = Each<PythonIsNotCalled>,
+        .options = {kTrainingInput},
     },
     {
         .id = "security/file-access",
@@ -235,19 +281,22 @@ constexpr Rule kSecurityRules[] = {
                    "asset's, or that creates a summary writer, if a signature, a saved function, the init op or the "
                    "saver runs it. A save or restore op that a signature, a saved function or the init op runs, and a "
                    "save op that restoring runs. In a graph without signatures, only ops that write. The message "
-                   "shows what leads to the node.",
+                   "shows what leads to the node. The readers, caches and snapshots in the input pipeline of a graph "
+                   "with variables are left out, unless a load or a request runs them.",
         .help =
             "ship the file as a tf.saved_model.Asset or pass its content as an input; if the access is meant, waive it",
         .check = Each<FilesAreLeftAlone>,
+        .options = {kTrainingInput},
     },
     {
         .id = "security/network-op",
         .severity = Severity::kWarning,
         .summary = "A node opens a network connection.",
         .details = "An RPC op, an op of the tf.data service, or a debug op with a `grpc://` URL, anywhere in the "
-                   "model.",
+                   "model, except for the tf.data service in the input pipeline of a training graph.",
         .help = "remove the op before you export; if the connection is meant, waive it",
         .check = Each<NetworkIsLeftAlone>,
+        .options = {kTrainingInput},
     },
     {
         .id = "security/asset-escape",

@@ -24,6 +24,7 @@
 #include "model/shape.h"
 #include "rules/common/graph_wording.h"
 #include "rules/common/python_ops.h"
+#include "rules/common/shared_causes.h"
 
 namespace modellint {
 namespace {
@@ -45,12 +46,15 @@ void ServerFindsTags(const Model& model, Reporter& out) {
   const auto* option = out.Get(kServedTags);
   const auto asked = option != nullptr ? std::set<std::string_view>(option->begin(), option->end())
                                        : std::set<std::string_view>{"serve"};
+  constexpr int kTagSetsShown = 5;
   std::string found;
+  int count = 0;
   for (const tensorflow::MetaGraphDef& meta_graph : saved_model->meta_graphs()) {
     const std::vector<std::string_view> tags = TagsOf(meta_graph);
     if (std::ranges::equal(tags, asked)) return;
-    found += fmt::format("{}{{{}}}", found.empty() ? "" : ", ", QuotedList(tags));
+    if (++count <= kTagSetsShown) found += fmt::format("{}{{{}}}", found.empty() ? "" : ", ", QuotedList(tags));
   }
+  if (count > kTagSetsShown) found += fmt::format(" and {} more", count - kTagSetsShown);
   out.Add(At(saved_model->meta_graphs(0).meta_info_def()).Field("tags"), "tags",
           "no meta graph has exactly the tags {{{}}} that the server asks for; the model has {}",
           QuotedList(std::vector(asked.begin(), asked.end())), found);
@@ -114,8 +118,13 @@ void AnswersAreRepeatable(const Program& program, Reporter& out) {
       node = FirstReached(served, seeded);
     }
     if (node == nullptr) continue;
-    out.Add(node->place(), signature.name, "signature '{}' runs op '{}' in {}, so equal requests get different answers",
-            signature.name, node->op(), node->Describe());
+    out.Add(node->place().Field("op"), signature.name,
+            "signature '{}' runs op '{}' in {}, so equal requests get different answers", signature.name, node->op(),
+            node->Describe())
+        .Because(CauseIn(program.model(),
+                         {.things = "signatures",
+                          .after = fmt::format(" run op '{}' in {}, so equal requests get different answers",
+                                               node->op(), node->Describe())}));
   }
 }
 
@@ -137,7 +146,8 @@ void ServerNeedsNoPython(const Program& program, Reporter& out) {
   for (const Node* node : NodeSurvey::Of(program).WithOp(IsPythonOp)) {
     if (!IsLoadedByServer(*node)) continue;
     out.Add(node->place().Field("op"), node->QualifiedName(),
-            "{} calls Python with op '{}', and the server has no Python", node->Describe(), node->op());
+            "{} calls Python with op '{}', and the server has no Python", node->Describe(), node->op())
+        .Because(CauseIn(program.model(), {.things = "nodes", .after = " call Python, and the server has no Python"}));
   }
 }
 
@@ -200,7 +210,8 @@ constexpr Rule kServingRules[] = {
         .details = "The outputs depend on a random op, or on a stateless one together with an assignment to a "
                    "variable, which is how Keras 3 advances a seed. Dropout that was left on is the usual cause. "
                    "Every branch counts as taken.",
-        .help = "export with training=False; if sampling is meant, waive it",
+        .help = "export a function that calls model(x, training=False), in Keras 3 with ExportArchive.add_endpoint; if "
+                "sampling is meant, waive it",
         .check = Each<AnswersAreRepeatable>,
         .on_by_default = false,
     },

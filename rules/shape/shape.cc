@@ -5,6 +5,7 @@
 #include "formats/tensorflow/graph/program.h"
 #include "formats/tensorflow/shapes/inference.h"
 #include "model/model.h"
+#include "rules/common/shared_causes.h"
 
 namespace modellint {
 namespace {
@@ -20,18 +21,32 @@ struct ModelShapeConflicts {
   std::vector<ShapeConflict> all;
 };
 
+// Nodes whose messages differ only in their names, such as the readers of one changed tensor, share a cause.
+Finding& ReportShapeConflict(const Model& model, const ShapeConflict& conflict, Reporter& out) {
+  Finding& finding = out.Add(conflict.fault);
+  if (conflict.node == nullptr) return finding;
+  const std::string& message = conflict.fault.message;
+  const std::string start = fmt::format("{} {} ", conflict.node->op(), conflict.node->Describe());
+  if (!message.starts_with(start)) return finding;
+  return finding.Because(
+      CauseIn(model, {.before = "each of ",
+                      .things = "nodes",
+                      .after = fmt::format(" of op '{}' {}", conflict.node->op(), message.substr(start.size()))}));
+}
+
 template <ShapeConflict::Kind kKind>
 void ShapeConflictsOfKind(const Model& model, Reporter& out) {
   for (const ShapeConflict& conflict : model.Derived<ModelShapeConflicts>().all) {
     if (conflict.kind == kKind)
-      out.Add(conflict.fault).AtMost(conflict.refused ? Severity::kError : Severity::kWarning);
+      ReportShapeConflict(model, conflict, out).AtMost(conflict.refused ? Severity::kError : Severity::kWarning);
   }
 }
 
 template <bool kRefused>
 void ContradictedShapeRecords(const Model& model, Reporter& out) {
   for (const ShapeConflict& conflict : model.Derived<ModelShapeConflicts>().all) {
-    if (conflict.kind == ShapeConflict::Kind::kRecord && conflict.refused == kRefused) out.Add(conflict.fault);
+    if (conflict.kind == ShapeConflict::Kind::kRecord && conflict.refused == kRefused)
+      ReportShapeConflict(model, conflict, out);
   }
 }
 

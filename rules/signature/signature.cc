@@ -19,6 +19,8 @@
 #include "model/dtype.h"
 #include "model/shape.h"
 #include "rules/common/graph_wording.h"
+#include "rules/common/lost_scopes.h"
+#include "rules/common/shared_causes.h"
 
 namespace modellint {
 namespace {
@@ -34,6 +36,12 @@ struct SignaturePort {
     return fmt::format("{} '{}' of signature '{}'", is_input ? "input" : "output", key, signature.name);
   }
   std::string Subject() const { return fmt::format("{}:{}", signature.name, key); }
+  // The field that names its tensors.
+  Place NamePlace() const {
+    return At(info).Field(info.has_coo_sparse()         ? "coo_sparse"
+                          : info.has_composite_tensor() ? "composite_tensor"
+                                                        : "name");
+  }
   bool IsBroken() const { return signature.program.model().IsBroken(info); }
 };
 
@@ -55,13 +63,24 @@ std::optional<std::string> WhyNoSuchTensor(const Program& program, std::string_v
   return fmt::format("is '{}', but that node has {}", name, Counted(source.node->output_ports().size(), "output"));
 }
 
+std::shared_ptr<const SharedCause> CauseOfMissingTensor(const Program& program, std::string_view name) {
+  if (name.empty()) return nullptr;
+  const std::string_view scope = program.top().Find(NodeNameOf(name)) == nullptr ? LostScopeOf(program, name) : "";
+  return CauseIn(
+      program.model(),
+      {.things = "inputs and outputs of signatures",
+       .after = scope.empty() ? fmt::format(" are '{}', which is not in the graph", name)
+                              : fmt::format(" are in the scope '{}', of which the graph has no node", scope)});
+}
+
 void SignatureTensorsExist(const Signature& signature, Reporter& out) {
   for (const SignaturePort& port : PortsOfSignature(signature)) {
     for (const std::string_view name : TensorNamesOf(port.info)) {
       const std::optional<std::string> why = WhyNoSuchTensor(signature.program, name, out);
       if (!why) continue;
       const bool is_part = port.info.has_coo_sparse() || port.info.has_composite_tensor();
-      out.Add(At(port.info), port.Subject(), "{}{} {}", is_part ? "a part of " : "", port.Describe(), *why);
+      out.Add(port.NamePlace(), port.Subject(), "{}{} {}", is_part ? "a part of " : "", port.Describe(), *why)
+          .Because(CauseOfMissingTensor(signature.program, name));
       break;
     }
   }
@@ -82,24 +101,31 @@ std::array<Shape, 2> RecordedShapesOf(const Source& source) {
   return shapes;
 }
 
-std::optional<std::string> TensorInfoProblem(const Program& program, const tensorflow::TensorInfo& info) {
+struct TensorInfoMismatch {
+  std::string_view field;
+  std::string text;
+};
+
+std::optional<TensorInfoMismatch> TensorInfoProblem(const Program& program, const tensorflow::TensorInfo& info) {
   for (const tensorflow::TensorInfo& component : info.composite_tensor().components()) {
-    if (auto problem = TensorInfoProblem(program, component)) return problem;
+    if (auto problem = TensorInfoProblem(program, component))
+      return TensorInfoMismatch{"composite_tensor", std::move(problem->text)};
   }
   const std::string& name = info.has_coo_sparse() ? info.coo_sparse().values_tensor_name() : info.name();
   const Source source = program.top().Resolve(name);
   if (name.empty() || !source.resolved()) return std::nullopt;
   if (IsDefinedType(info.dtype()) && IsDefinedType(source.type) && BaseType(info.dtype()) != BaseType(source.type)) {
     if (HasDoubtfulOutputs(*source.node)) return std::nullopt;
-    return fmt::format("is declared as {}, but tensor '{}' is {}", TypeName(info.dtype()), name, TypeName(source.type));
+    return TensorInfoMismatch{"dtype", fmt::format("is declared as {}, but tensor '{}' is {}", TypeName(info.dtype()),
+                                                   name, TypeName(source.type))};
   }
   // A sparse tensor states the shape of the dense one that it stands for.
   if (!info.has_tensor_shape() || info.has_coo_sparse()) return std::nullopt;
   const Shape stated(info.tensor_shape());
   for (const Shape& recorded : RecordedShapesOf(source)) {
     if (stated.CompatibleWith(recorded)) continue;
-    return fmt::format("is declared with shape {}, but tensor '{}' has shape {}", stated.ToString(), name,
-                       recorded.ToString());
+    return TensorInfoMismatch{"tensor_shape", fmt::format("is declared with shape {}, but tensor '{}' has shape {}",
+                                                          stated.ToString(), name, recorded.ToString())};
   }
   return std::nullopt;
 }
@@ -107,7 +133,11 @@ std::optional<std::string> TensorInfoProblem(const Program& program, const tenso
 void SignatureTensorsMatch(const Signature& signature, Reporter& out) {
   for (const SignaturePort& port : PortsOfSignature(signature)) {
     const auto problem = port.IsBroken() ? std::nullopt : TensorInfoProblem(signature.program, port.info);
-    if (problem) out.Add(At(port.info), port.Subject(), "{} {}", port.Describe(), *problem);
+    if (!problem) continue;
+    out.Add(At(port.info).Field(problem->field), port.Subject(), "{} {}", port.Describe(), problem->text)
+        .Because(CauseIn(
+            signature.program.model(),
+            {.before = "each of ", .things = "inputs and outputs of signatures", .after = " " + problem->text}));
   }
 }
 
@@ -126,8 +156,10 @@ void PlaceholdersAreFed(const Signature& signature, Reporter& out) {
   }
   if (unfed.empty()) return;
   std::ranges::sort(unfed);
-  out.Add(At(signature.def), signature.name, "signature '{}' has no input for {} {}, so every request fails",
-          signature.name, unfed.size() == 1 ? "placeholder" : "placeholders", QuotedList(unfed, 3));
+  const std::string lack = fmt::format("no input for {} {}, so every request fails",
+                                       unfed.size() == 1 ? "placeholder" : "placeholders", QuotedList(unfed, 3));
+  out.Add(At(signature.def), signature.name, "signature '{}' has {}", signature.name, lack)
+      .Because(CauseIn(signature.program.model(), {.things = "signatures", .after = " have " + lack}));
 }
 
 void InputsAreNotOutputs(const Signature& signature, Reporter& out) {
@@ -140,10 +172,38 @@ void InputsAreNotOutputs(const Signature& signature, Reporter& out) {
       if (port.is_input) {
         fed.emplace(std::pair(source.node, source.port), port.key);
       } else if (const auto input = fed.find({source.node, source.port}); input != fed.end()) {
-        out.Add(At(port.info), port.Subject(), "{} is '{}', the very tensor of input '{}'", port.Describe(), name,
+        out.Add(port.NamePlace(), port.Subject(), "{} is '{}', the very tensor of input '{}'", port.Describe(), name,
                 input->second);
         break;
       }
+    }
+  }
+}
+
+// For an object-based model, tf.saved_model.load does not read the SignatureDefs.
+void InputsAreDistinct(const Signature& signature, Reporter& out) {
+  const Program& program = signature.program;
+  if (!program.in_saved_model() || program.is_object_based()) return;
+  const std::vector<SignaturePort> ports = PortsOfSignature(signature);
+  // By key, since the order of a map differs from one export to the next.
+  std::map<std::string_view, const SignaturePort*> inputs;
+  for (const SignaturePort& port : ports) {
+    if (port.is_input && !port.IsBroken()) inputs[port.key] = &port;
+  }
+  std::map<std::pair<const Node*, int64_t>, std::string_view> fed;
+  for (const auto& [key, port] : inputs) {
+    for (const std::string_view name : TensorNamesOf(port->info)) {
+      const Source source = program.top().Resolve(name);
+      if (!source.resolved()) continue;
+      const std::string_view first = fed.try_emplace({source.node, source.port}, key).first->second;
+      if (first == key) continue;
+      out.Add(port->NamePlace(), port->Subject(), "{} is '{}', and so is input '{}', so tf.saved_model.load fails",
+              port->Describe(), name, first)
+          .Because(CauseIn(
+              program.model(),
+              {.things = "inputs",
+               .after = fmt::format(" are '{}', and so is input '{}', so tf.saved_model.load fails", name, first)}));
+      break;
     }
   }
 }
@@ -187,6 +247,16 @@ constexpr Rule kSignatureRules[] = {
         .details = "Python runs such a signature, but a C or C++ session, and so TensorFlow Serving, refuses it.",
         .help = "return tf.identity of the input",
         .check = Each<InputsAreNotOutputs>,
+    },
+    {
+        .id = "signature/shared-input",
+        .severity = Severity::kWarning,
+        .summary = "Two inputs of a signature are one tensor.",
+        .details =
+            "`tf.saved_model.load` makes a function of each signature of a TF1 SavedModel, and refuses the whole "
+            "model if a tensor would be two of its arguments. The TF1 loader takes the model.",
+        .help = "keep one key for the tensor, or give each key a placeholder of its own",
+        .check = Each<InputsAreDistinct>,
     },
     {
         .id = "signature/unfed-placeholder",

@@ -9,6 +9,7 @@
 #include "engine/rule.h"
 #include "formats/tensorflow/restore/variables.h"
 #include "model/protobuf/protobuf_compat.h"
+#include "rules/common/shared_causes.h"
 #include "rules/common/variable_names.h"
 
 namespace modellint {
@@ -23,7 +24,7 @@ void SavedVariableIsWellFormed(const Variable& variable, Reporter& out) {
   for (int axis = 0; axis < variable.saved->shape().dim_size(); ++axis) {
     const int64_t size = variable.saved->shape().dim(axis).size();
     if (size >= Shape::kUnknown) continue;
-    out.Add(variable.FieldPlace("shape").Field("dim", axis), variable.name(),
+    out.Add(variable.FieldPlace("shape").Field("dim", axis).Field("size"), variable.name(),
             "variable '{}' has the size {} in dimension {}; only -1 stands for an unknown size", variable.name(), size,
             axis);
     return;
@@ -60,7 +61,11 @@ void VariableNamesResolve(const Variable& variable, Reporter& out) {
     const std::string owner = def.variable_name().empty() || field == "variable_name"
                                   ? fmt::format("a variable in '{}'", variable.collection)
                                   : fmt::format("variable '{}'", variable.name());
-    out.Add(variable.FieldPlace(field), variable.name(), "{} cannot be imported: its {} {}", owner, field, *problem);
+    out.Add(variable.FieldPlace(field), variable.name(), "{} cannot be imported: its {} {}", owner, field, *problem)
+        .Because(CauseIn(variable.program->model(),
+                         {.things = "variables",
+                          .after = fmt::format(" cannot be imported: the {} of each is not in the graph", field),
+                          .least = kManyFaults}));
     return false;
   };
   if (resolves("variable_name", def.variable_name(), def.is_resource()) &&
@@ -84,11 +89,18 @@ void VariableKindFitsNode(const Variable& variable, Reporter& out) {
     out.Add(variable.FieldPlace("variable_name"), variable.name(),
             "'{}' is listed in '{}', but it is a {} node and no variable", variable.name(), variable.collection,
             node.op())
-        .Help("keep only variables in the collection");
+        .Help("keep only variables in the collection")
+        .Because(CauseIn(variable.program->model(), {.things = "entries",
+                                                     .after = fmt::format(" of '{}' are {} nodes and no variables",
+                                                                          variable.collection, node.op())}));
   } else if (variable.def->is_resource() != (node.op() == "VarHandleOp")) {
     out.Add(variable.FieldPlace("is_resource"), variable.name(),
             "variable '{}' has is_resource {}, but its node is a {}", variable.name(), variable.def->is_resource(),
-            node.op());
+            node.op())
+        .Because(
+            CauseIn(variable.program->model(), {.things = "variables",
+                                                .after = fmt::format(" have is_resource {}, but their nodes are {}",
+                                                                     variable.def->is_resource(), node.op())}));
   }
 }
 
@@ -131,12 +143,21 @@ void VariableIsListedOnce(const Variable& variable, Reporter& out) {
   if (!variable.listed_twice_in.empty()) {
     out.Add(At(*variable.def), variable.name(), "variable '{}' is in the collection '{}' twice{}", variable.name(),
             variable.listed_twice_in,
-            variable.listed_twice_in == "trainable_variables" ? ", so its gradient is applied twice" : "");
+            variable.listed_twice_in == "trainable_variables" ? ", so its gradient is applied twice" : "")
+        .Because(CauseIn(model, {.things = "variables",
+                                 .after = fmt::format(" are in the collection '{}' twice{}", variable.listed_twice_in,
+                                                      variable.listed_twice_in == "trainable_variables"
+                                                          ? ", so their gradients are applied twice"
+                                                          : "")}));
   } else if (other != nullptr) {
     out.Add(At(*variable.def), variable.name(), "the collections '{}' and '{}' disagree about variable '{}', in {}",
             other->collection, variable.collection, variable.name(),
             DifferingVariableFields(*other->def, *variable.def))
-        .Help("write the same VariableDef into every collection");
+        .Help("write the same VariableDef into every collection")
+        .Because(CauseIn(model, {.before = fmt::format("the collections '{}' and '{}' disagree about ",
+                                                       other->collection, variable.collection),
+                                 .things = "variables",
+                                 .after = ", in " + DifferingVariableFields(*other->def, *variable.def)}));
   }
 }
 

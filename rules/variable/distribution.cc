@@ -2,6 +2,7 @@
 
 #include "engine/rule.h"
 #include "formats/tensorflow/restore/variables.h"
+#include "rules/common/shared_causes.h"
 
 namespace modellint {
 namespace {
@@ -15,49 +16,63 @@ bool IsSyncedOnRead(const Variable& variable) {
   return HasValidEnums(variable) && variable.synchronization() == tensorflow::VARIABLE_SYNCHRONIZATION_ON_READ;
 }
 
+// `predicate` follows "variable 'a'". One line of a model's code can make many such variables.
+void ReportVariableSetting(const Variable& variable, std::string_view field, const std::string& predicate,
+                           Reporter& out) {
+  Finding& finding =
+      out.Add(variable.FieldPlace(field), variable.name(), "variable '{}' {}", variable.name(), predicate);
+  if (variable.program == nullptr) return;
+  finding.Because(
+      CauseIn(variable.program->model(), {.before = "each of ", .things = "variables", .after = " " + predicate}));
+}
+
 void VariableEnumsAreValid(const Variable& variable, Reporter& out) {
   if (!tensorflow::VariableSynchronization_IsValid(variable.synchronization())) {
-    out.Add(variable.FieldPlace("synchronization"), variable.name(),
-            "variable '{}' has synchronization {}, which is none of AUTO (0), NONE (1), ON_WRITE (2) and ON_READ (3)",
-            variable.name(), variable.synchronization());
+    ReportVariableSetting(
+        variable, "synchronization",
+        fmt::format("has synchronization {}, which is none of AUTO (0), NONE (1), ON_WRITE (2) and ON_READ (3)",
+                    variable.synchronization()),
+        out);
   }
   if (!tensorflow::VariableAggregation_IsValid(variable.aggregation())) {
-    out.Add(variable.FieldPlace("aggregation"), variable.name(),
-            "variable '{}' has aggregation {}, which is none of NONE (0), SUM (1), MEAN (2) and ONLY_FIRST_REPLICA (3)",
-            variable.name(), variable.aggregation());
+    ReportVariableSetting(
+        variable, "aggregation",
+        fmt::format("has aggregation {}, which is none of NONE (0), SUM (1), MEAN (2) and ONLY_FIRST_REPLICA (3)",
+                    variable.aggregation()),
+        out);
   }
 }
 
 void VariableIsSynchronized(const Variable& variable, Reporter& out) {
   if (!HasValidEnums(variable) || variable.synchronization() != tensorflow::VARIABLE_SYNCHRONIZATION_NONE) return;
   if (variable.saved != nullptr && variable.name() == "ShardedVariable") return;
-  out.Add(variable.FieldPlace("synchronization"), variable.name(),
-          "variable '{}' has synchronization NONE, so it cannot be loaded under a distribution strategy",
-          variable.name());
+  ReportVariableSetting(variable, "synchronization",
+                        "has synchronization NONE, so it cannot be loaded under a distribution strategy", out);
 }
 
 void OnReadVariableAggregates(const Variable& variable, Reporter& out) {
   if (!IsSyncedOnRead(variable) || variable.aggregation() != tensorflow::VARIABLE_AGGREGATION_NONE) return;
-  out.Add(variable.FieldPlace("synchronization"), variable.name(),
-          "variable '{}' is synchronized ON_READ with aggregation NONE, so under a distribution strategy it can be "
-          "neither read nor saved",
-          variable.name());
+  ReportVariableSetting(variable, "synchronization",
+                        "is synchronized ON_READ with aggregation NONE, so under a distribution strategy it can be "
+                        "neither read nor saved",
+                        out);
 }
 
 void OnReadVariableIsNotTrained(const Variable& variable, Reporter& out) {
   if (!IsSyncedOnRead(variable) || !variable.trainable()) return;
-  out.Add(variable.FieldPlace("trainable"), variable.name(),
-          "variable '{}' is trainable but synchronized ON_READ, so each replica trains a copy of its own",
-          variable.name());
+  ReportVariableSetting(variable, "trainable",
+                        "is trainable but synchronized ON_READ, so each replica trains a copy of its own", out);
 }
 
 void MeanVariableIsFloat(const Variable& variable, Reporter& out) {
   if (!HasValidEnums(variable) || variable.aggregation() != tensorflow::VARIABLE_AGGREGATION_MEAN) return;
   const DataType dtype = BaseType(variable.dtype());
   if (!IsDefinedType(dtype) || IsFloatType(dtype)) return;
-  out.Add(variable.FieldPlace("aggregation"), variable.name(),
-          "variable '{}' is {} but has aggregation MEAN, so it cannot be loaded under a distribution strategy",
-          variable.name(), TypeName(dtype));
+  ReportVariableSetting(
+      variable, "aggregation",
+      fmt::format("is {} but has aggregation MEAN, so it cannot be loaded under a distribution strategy",
+                  TypeName(dtype)),
+      out);
 }
 
 constexpr Rule kVariableDistributionRules[] = {

@@ -11,6 +11,7 @@
 #include "formats/tensorflow/restore/missing_keys.h"
 #include "formats/tensorflow/restore/object_match.h"
 #include "formats/tensorflow/restore/restore_source.h"
+#include "rules/common/shared_causes.h"
 
 namespace modellint {
 namespace {
@@ -37,8 +38,12 @@ class SavedVariableComparison {
     for (const int id : match_.other_stateful()) CheckHasCounterpart(id);
     missing_keys_.Guess();
     for (size_t i = 0; i < missing_.size(); ++i) {
+      const std::string shared = missing_keys_.SharedSuggestion(i);
       Report(missing_[i],
              fmt::format("{} is not in {}{}", Describe(missing_[i]), source_.Describe(), missing_keys_.Suggestion(i)))
+          .Because(CauseIn(model_, {.things = "variables",
+                                    .after = fmt::format(" are not in {}{}", source_.Describe(), shared),
+                                    .least = shared.empty() ? kManyFaults : 2}))
           .fault.help = missing_keys_.Help(i);
     }
   }
@@ -53,7 +58,7 @@ class SavedVariableComparison {
   }
 
   Finding& Report(int id, std::string message) {
-    return out_.Add({At(saved_.nodes(id)), match_.PathOf(id), std::move(message)});
+    return out_.Add({At(saved_.nodes(id)).Field("variable"), match_.PathOf(id), std::move(message)});
   }
 
   void Compare(int id) {
@@ -72,7 +77,12 @@ class SavedVariableComparison {
     if (matched_key == nullptr && IsStoredOtherwise(id)) return;
     if (stored_ != nullptr && source_.checkpoint.Find(source_.StoredKey(match_.OwnKeyOf(id))) != nullptr) {
       Report(id, fmt::format("{} has a tensor in {}, but the two object graphs do not lead to it by the same names",
-                             Describe(id), source_.Describe()));
+                             Describe(id), source_.Describe()))
+          .Because(CauseIn(model_,
+                           {.things = "variables",
+                            .after = fmt::format(
+                                " have tensors in {}, but the two object graphs do not lead to them by the same names",
+                                source_.Describe())}));
       return;
     }
     missing_.push_back(id);
@@ -86,7 +96,9 @@ class SavedVariableComparison {
     const StoredTensor* next = source_.checkpoint.LowerBound(renamed);
     if (source_.MayDiffer(path) || (renamed != path + "/" && next != nullptr && next->name.starts_with(renamed)))
       return;
-    Report(id, fmt::format("object '{}' has state to restore, but is not in {}", path, source_.Describe()));
+    Report(id, fmt::format("object '{}' has state to restore, but is not in {}", path, source_.Describe()))
+        .Because(CauseIn(
+            model_, {.things = "objects", .after = " have state to restore, but are not in " + source_.Describe()}));
   }
 
   // A variable's class or a registered saver can store it in a way of its own.
@@ -102,6 +114,16 @@ class SavedVariableComparison {
     Finding& finding = Report(
         id, fmt::format("{} is {} {}, but {} holds {} {} for it", Describe(id), TypeName(variable.dtype()),
                         shape.ToString(), source_.Describe(), TypeName(tensor.dtype), tensor.shape().ToString()));
+    const bool fits = shape.CompatibleWith(tensor.shape());
+    const auto text = [&](DataType type, const Shape& dims) {
+      return TypeName(type) + (fits ? "" : " " + dims.ToString());
+    };
+    finding.Because(
+        CauseIn(model_, {.things = "variables",
+                         .after = fmt::format(" are {}, but {} holds {} for them", text(variable.dtype(), shape),
+                                              source_.Describe(), text(tensor.dtype, tensor.shape()))}));
+    const bool has_type = BaseType(variable.dtype()) == tensor.dtype;
+    finding.fault.place = finding.fault.place.Field(has_type ? "shape" : "dtype");
     if (source_.warm_start != nullptr) finding.Help("{}", kMayDifferHelp);
   }
 

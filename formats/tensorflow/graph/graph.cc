@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "formats/tensorflow/graph/op_registry.h"
+#include "formats/tensorflow/graph/other_runtimes.h"
 #include "formats/tensorflow/graph/program.h"
 #include "formats/tensorflow/graph/releases.h"
 
@@ -170,6 +171,7 @@ std::vector<const Graph*> Graph::AllIn(const Model& model) {
 }
 
 Graph::Operation Graph::OperationNamed(std::string_view op) const {
+  if (IsOpenCvGraph(program_.model())) return {};
   const tensorflow::OpDef* registered = TargetOps(program_.model()).Find(op);
   const Graph* function = op.empty() ? nullptr : program_.FindFunction(op);
   if (function == nullptr) return {.op_def = registered};

@@ -1,5 +1,7 @@
 #include "formats/tensorflow/graph/input_pipeline.h"
 
+#include <algorithm>
+#include <iterator>
 #include <string_view>
 
 #include "base/text.h"
@@ -13,21 +15,37 @@ bool IsInputPipelineOp(const Node& node) {
                                       op.starts_with("Parse") || op == "DecodeCSV" || op.ends_with("Stage"));
 }
 
-// By graph: whether it is a function that only pipeline ops refer to, such as the one that a dataset maps.
-std::vector<bool> FunctionsOfPipelines(const Program& program) {
-  std::vector<bool> of_pipeline(program.graphs().size());
-  std::vector<bool> of_others(program.graphs().size());
-  for (const Graph& graph : program.graphs()) {
-    for (const Node& node : graph.nodes()) {
-      for (const Graph* function : node.ReferencedFunctions()) {
-        (IsInputPipelineOp(node) ? of_pipeline : of_others)[function->index()] = true;
-      }
+// Marks the functions that the pending graphs lead to through other nodes than pipeline ops.
+void MarkCallees(std::vector<const Graph*> pending, std::vector<bool>& marked) {
+  while (!pending.empty()) {
+    const Graph* graph = pending.back();
+    pending.pop_back();
+    if (marked[graph->index()]) continue;
+    marked[graph->index()] = true;
+    for (const Node& node : graph->nodes()) {
+      if (!IsInputPipelineOp(node)) std::ranges::copy(node.ReferencedFunctions(), std::back_inserter(pending));
     }
   }
+}
+
+// By graph: whether it is a function that only pipeline ops lead to, such as the one that a dataset maps.
+std::vector<bool> FunctionsOfPipelines(const Program& program) {
+  std::vector<const Graph*> mapped;
   for (const Graph& graph : program.graphs()) {
-    if (of_others[graph.index()]) of_pipeline[graph.index()] = false;
+    for (const Node& node : graph.nodes()) {
+      if (IsInputPipelineOp(node)) std::ranges::copy(node.ReferencedFunctions(), std::back_inserter(mapped));
+    }
   }
-  return of_pipeline;
+  std::vector<bool> of_pipeline(program.graphs().size());
+  MarkCallees(std::move(mapped), of_pipeline);
+  std::vector<const Graph*> others;
+  for (const Graph& graph : program.graphs()) {
+    if (!of_pipeline[graph.index()]) others.push_back(&graph);
+  }
+  std::vector<bool> of_others(program.graphs().size());
+  MarkCallees(std::move(others), of_others);
+  of_others.flip();
+  return of_others;
 }
 
 // The nodes that a function returns, and those that no node reads.

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cstddef>
 #include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
+#include <unordered_map>
 #include <utility>
 
 #include "formats/tensorflow/checkpoint/slice_group.h"
@@ -70,8 +72,70 @@ void AddSliceFault(std::span<const SliceInfo> slices, bool complete, GraphSlices
   }
 }
 
+using SliceGroups = std::map<std::string_view, std::vector<SliceInfo>>;
+
+// TensorFlow names a slot `SCOPE/PART/Adam`, and takes all that follows the length of `PART/` for the slot's own name.
+// Inside a scope that is another text for each part, so each slot becomes a lone slice of a tensor of its own.
+class GarbledSlots {
+ public:
+  explicit GarbledSlots(const SliceGroups& groups) {
+    for (const auto& [name, slices] : groups) {
+      for (const SliceInfo& slice : slices) whole_names_.emplace(slice.name(), name);
+    }
+  }
+
+  void Explain(const SliceInfo& slot, Fault& fault) {
+    const std::string_view scope = ScopeOf(slot);
+    if (scope.empty()) return;
+    auto& cause = causes_[scope];
+    if (!cause) {
+      const auto message = [scope = std::string(scope)](size_t count, const std::string& names) {
+        return fmt::format(
+            "the optimizer was built inside the scope '{}', so the parts of its slots are saved as {} "
+            "incomplete tensors ({})",
+            scope, count, names);
+      };
+      cause = std::make_shared<const SharedCause>(SharedCause{.message = message});
+    }
+    fault.cause = cause;
+    fault.help = fmt::format(
+        "call the optimizer's minimize or apply_gradients outside the variable scope '{}', and save again", scope);
+  }
+
+ private:
+  std::string_view ScopeOf(const SliceInfo& slot) const {
+    constexpr size_t kLongestName = 1000;
+    constexpr size_t kNone = std::string_view::npos;
+    const std::string_view name = slot.name();
+    if (name.size() > kLongestName) return {};
+    for (size_t start = name.find('/'); start != kNone; start = name.find('/', start + 1)) {
+      for (size_t end = name.find('/', start + 1); end != kNone; end = name.find('/', end + 1)) {
+        const auto part = whole_names_.find(name.substr(start + 1, end - start - 1));
+        if (part == whole_names_.end()) continue;
+        if (slot.def->full_name() == fmt::format("{}/{}", part->second, name.substr(end - start)))
+          return name.substr(0, start);
+      }
+    }
+    return {};
+  }
+
+  std::unordered_map<std::string_view, std::string_view> whole_names_;  // By the name of a part.
+  std::map<std::string_view, std::shared_ptr<const SharedCause>> causes_;
+};
+
+void AddGroupFaults(const SliceGroups& groups, bool complete, GraphSlices& out) {
+  std::optional<GarbledSlots> slots;
+  for (const auto& [name, slices] : groups) {
+    const size_t before = out.faults.size();
+    AddSliceFault(slices, complete, out);
+    if (out.faults.size() == before || out.faults.back().kind != CheckpointFault::Kind::kSliceGap) continue;
+    if (!slots) slots.emplace(groups);
+    slots->Explain(slices.front(), out.faults.back().fault);
+  }
+}
+
 void AddProgramSliceFaults(const Program& program, GraphSlices& out) {
-  std::map<std::string_view, std::vector<SliceInfo>> groups;
+  SliceGroups groups;
   std::vector<SliceInfo> second_copies;
   bool complete = UnparseableVariablesOf(program).empty();
   for (const Variable& variable : Variable::AllIn(program)) {
@@ -85,7 +149,7 @@ void AddProgramSliceFaults(const Program& program, GraphSlices& out) {
       groups[slice.def->full_name()].push_back(slice);
     }
   }
-  for (const auto& [name, slices] : groups) AddSliceFault(slices, complete, out);
+  AddGroupFaults(groups, complete, out);
   // A second description of one variable is no further slice.
   for (const SliceInfo& slice : second_copies) {
     if (!out.faulty_names.contains(slice.def->full_name())) AddSliceFault({&slice, 1}, false, out);

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "base/nearest.h"
+#include "base/text.h"
 
 namespace modellint {
 namespace {
@@ -29,6 +30,12 @@ size_t SharedTailLength(std::string_view left, std::string_view right) {
 // All object-based keys end alike, which says nothing.
 std::string_view WithoutAttribute(std::string_view key) { return key.substr(0, key.find("/.ATTRIBUTES/")); }
 
+// Keras numbers weights and slots alike, and a slot has the shape of its weight.
+bool MayBeSame(std::string_view key, const Shape& shape, const StoredTensor& tensor) {
+  const auto is_slot = [](std::string_view name) { return Contains(name, "optimizer/"); };
+  return shape.CompatibleWith(tensor.shape()) && (is_slot(key) || !is_slot(tensor.name));
+}
+
 }  // namespace
 
 void MissingKeys::Guess() {
@@ -40,27 +47,34 @@ void MissingKeys::Guess() {
   for (const Missing& missing : std::span(missing_).first(std::min(missing_.size(), kKeysGuessedFor))) {
     for (Rename& rename : RenamesFor(missing)) {
       if (!tried.emplace(rename.from, rename.to).second) continue;
-      for (const Missing& other : missing_) rename.finds += Renamed(other, rename) != nullptr ? 1 : 0;
-      renames_.push_back(std::move(rename));
+      size_t misfits = 0;
+      for (const Missing& other : missing_) {
+        if (Renamed(other, rename) != nullptr) {
+          ++rename.finds;
+        } else if (Unread(other, rename) != nullptr) {
+          ++misfits;
+        }
+      }
+      // Numbered keys are alike by chance, and then most of them lead to other shapes.
+      if (misfits < rename.finds) renames_.push_back(std::move(rename));
     }
   }
   std::ranges::stable_sort(renames_, std::greater(), &Rename::finds);
 }
 
-// From the few unread tensors that share the longest tail with the key, those of its shape first.
+// From the few unread tensors of the key's shape that share the longest tail with it.
 std::vector<MissingKeys::Rename> MissingKeys::RenamesFor(const Missing& missing) const {
   constexpr size_t kMostPerKey = 3;
   const std::string_view key = WithoutAttribute(missing.key);
   std::vector<Rename> renames;
-  std::pair<size_t, bool> best = {1, false};
+  size_t longest = 1;
   for (const StoredTensor* tensor : unread_) {
     const std::string_view name = WithoutAttribute(tensor->name);
     const size_t tail = SharedTailLength(key, name);
-    if (tail < best.first) continue;
-    const std::pair<size_t, bool> score = {tail, missing.shape.CompatibleWith(tensor->shape())};
-    if (score > best) renames.clear();
-    best = std::max(best, score);
-    if (score == best && renames.size() < kMostPerKey) {
+    if (tail < longest || !MayBeSame(key, missing.shape, *tensor)) continue;
+    if (tail > longest) renames.clear();
+    longest = tail;
+    if (renames.size() < kMostPerKey) {
       renames.push_back(
           {std::string(key.substr(0, key.size() - tail)), std::string(name.substr(0, name.size() - tail))});
     }
@@ -68,10 +82,15 @@ std::vector<MissingKeys::Rename> MissingKeys::RenamesFor(const Missing& missing)
   return renames;
 }
 
-const StoredTensor* MissingKeys::Renamed(const Missing& missing, const Rename& rename) const {
+const StoredTensor* MissingKeys::Unread(const Missing& missing, const Rename& rename) const {
   if (!missing.key.starts_with(rename.from)) return nullptr;
   const StoredTensor* tensor = source_.checkpoint.Find(rename.to + missing.key.substr(rename.from.size()));
   return read_.contains(tensor) ? nullptr : tensor;
+}
+
+const StoredTensor* MissingKeys::Renamed(const Missing& missing, const Rename& rename) const {
+  const StoredTensor* tensor = Unread(missing, rename);
+  return tensor != nullptr && missing.shape.CompatibleWith(tensor->shape()) ? tensor : nullptr;
 }
 
 const MissingKeys::Rename* MissingKeys::RenameThatFinds(size_t position) const {
@@ -90,9 +109,18 @@ std::string MissingKeys::Suggestion(size_t position) const {
   for (const StoredTensor* tensor : unread_) {
     // A name-based key can differ from an object-based one by just that ending.
     if (WithoutAttribute(tensor->name) == key) return fmt::format("; it is stored as '{}'", tensor->name);
-    nearest.Consider(WithoutAttribute(tensor->name));
+    if (MayBeSame(missing_[position].key, missing_[position].shape, *tensor))
+      nearest.Consider(WithoutAttribute(tensor->name));
   }
   return nearest.best() ? fmt::format("; did you mean '{}'?", *nearest.best()) : "";
+}
+
+std::string MissingKeys::SharedSuggestion(size_t position) const {
+  const Rename* rename = RenameThatFinds(position);
+  if (rename == nullptr || rename->finds < 2) return "";
+  if (rename->from.empty()) return fmt::format("; they are stored under '{}'", rename->to);
+  if (rename->to.empty()) return fmt::format("; they are stored without '{}'", rename->from);
+  return fmt::format("; they are stored with '{}' in the place of '{}'", rename->to, rename->from);
 }
 
 std::string MissingKeys::Help(size_t position) const {

@@ -28,6 +28,8 @@ class MissingKeys {
   // For the missing key at this position: "; did you mean 'x'?" or "", and a `help` line or "".
   std::string Suggestion(size_t position) const;
   std::string Help(size_t position) const;
+  // What it has in common with other keys: "; they are stored with 'a/' in the place of 'b/'", or "".
+  std::string SharedSuggestion(size_t position) const;
 
  private:
   struct Missing {
@@ -41,6 +43,8 @@ class MissingKeys {
   };
 
   std::vector<Rename> RenamesFor(const Missing& missing) const;
+  // The unread tensor that the key leads to under this rename; Renamed also asks for its shape.
+  const StoredTensor* Unread(const Missing& missing, const Rename& rename) const;
   const StoredTensor* Renamed(const Missing& missing, const Rename& rename) const;
   const Rename* RenameThatFinds(size_t position) const;
 

@@ -9,6 +9,8 @@
 
 #include "base/text.h"
 #include "formats/tensorflow/graph/constant.h"
+#include "formats/tensorflow/graph/other_runtimes.h"
+#include "formats/tensorflow/graph/program.h"
 #include "formats/tensorflow/shapes/op_table.h"
 #include "model/dtype.h"
 
@@ -27,6 +29,8 @@ void Const(OpContext& op) {
   const Dims* dims = op.pool().Intern(tensor->tensor_shape());
   if (dims == nullptr || std::ranges::find(*dims, kAnySize) != dims->end()) return op.GiveUp();
   op.Set(0, dims);
+  const Program& program = op.node().graph().program();
+  if (IsTensorFlowJsGraph(program.model()) && StoresNoValues(program.document(), *tensor)) return;
   if (tensor->dtype() == tensorflow::DT_BOOL && tensor->bool_val_size() == 1) {
     op.SetValues(0, {tensor->bool_val(0) ? 1 : 0});
   } else if (std::optional<Values> values = IntegersOf(*tensor, kMaxValues)) {

@@ -8,6 +8,7 @@
 
 #include <fmt/core.h>
 
+#include "formats/tensorflow/graph/attr_place.h"
 #include "formats/tensorflow/shapes/frame.h"
 #include "formats/tensorflow/shapes/recorded_shapes.h"
 
@@ -94,7 +95,7 @@ class Importer {
       const tensorflow::TensorShapeProto* shape = FirstMalformed(entry.value());
       if (shape == nullptr || (entry.key() != kOutputShapes && FindAttrDef(*node.op_def(), entry.key()) == nullptr))
         continue;
-      Add(Malformation(*shape, node.place().Key("attr", entry.key()), node.QualifiedName(),
+      Add(Malformation(*shape, AttrValuePlace(node, entry.key()), node.QualifiedName(),
                        fmt::format("attr '{}' of {}", entry.key(), node.Describe())));
       conflicts_.back().node = &node;
       return false;

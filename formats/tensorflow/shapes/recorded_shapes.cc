@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "formats/tensorflow/graph/attr_place.h"
 #include "formats/tensorflow/graph/signatures.h"
 
 namespace modellint::shapes {
@@ -22,10 +23,6 @@ std::string InputsText(std::span<const Fact> inputs) {
     text += ShapeText(inputs[i].dims);
   }
   return text;
-}
-
-Place AttrPlace(const Node& node, std::string_view attr) {
-  return Lookup(node.def().attr(), attr) != nullptr ? node.place().Key("attr", attr) : node.place();
 }
 
 // One dense tensor of a signature.
@@ -84,10 +81,11 @@ std::vector<ArgumentRecord> ArgumentRecordsOf(const Graph& function) {
 }
 
 ShapeConflict ConflictOf(const Node& node, const Objection& objection, std::span<const Fact> inputs) {
-  ShapeConflict conflict{.node = &node, .fault = {node.place(), node.QualifiedName(), ""}};
+  ShapeConflict conflict{
+      .node = &node, .fault = {node.place().Field(node.inputs().empty() ? "op" : "input"), node.QualifiedName(), ""}};
   if (objection.kind == Objection::Kind::kAttr) {
     conflict.kind = ShapeConflict::Kind::kAttr;
-    conflict.fault.place = AttrPlace(node, objection.attr);
+    conflict.fault.place = AttrValuePlace(node, objection.attr);
     conflict.fault.message =
         fmt::format("attr '{}' of {} {} {}", objection.attr, node.op(), node.Describe(), objection.reason);
   } else if (objection.kind == Objection::Kind::kHeldType) {
@@ -103,7 +101,7 @@ ShapeConflict ConflictOf(const Node& node, const Objection& objection, std::span
 ShapeConflict OutputConflict(const Node& node, size_t output, const Dims* recorded, const Dims* inferred) {
   return {.kind = ShapeConflict::Kind::kRecord,
           .node = &node,
-          .fault = {AttrPlace(node, kOutputShapes), node.QualifiedName(),
+          .fault = {AttrValuePlace(node, kOutputShapes), node.QualifiedName(),
                     fmt::format("{} {} records the shape {} for output {}, but gives {}", node.op(), node.Describe(),
                                 ShapeText(recorded), output, ShapeText(inferred))}};
 }
