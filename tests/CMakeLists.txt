@@ -6,7 +6,7 @@ file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${include_root}/tests" SYMBOLIC)
 add_executable(modellint_tests ${sources})
 add_dependencies(modellint_tests modellint)
 target_include_directories(modellint_tests PRIVATE "${include_root}")
-target_link_libraries(modellint_tests PRIVATE modellint_cli GTest::gtest)
+target_link_libraries(modellint_tests PRIVATE modellint_cli GTest::gtest ${FLATBUFFERS_LIBRARY})
 modellint_group_sources(modellint_tests ${sources})
 modellint_warnings(modellint_tests)
 # The tests' time goes into the program that they run, so optimising them would only slow the build.

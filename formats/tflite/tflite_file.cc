@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstring>
 #include <span>
 #include <string_view>
 
+#include "formats/tflite/tflite_decoder.h"
 #include "formats/tflite/tflite_image.h"
 #include "formats/tflite/tflite_names.h"
 #include "tflite_generated.h"
@@ -13,51 +13,32 @@
 namespace modellint {
 namespace {
 
-// Copies a verified flatbuffer. Tables may share their lists, so that a small file can describe an enormous model;
-// the copy stops at a multiple of the file's size.
-class TfliteDecoder {
+class TfliteDecoder : private TfliteListCopier {
  public:
-  explicit TfliteDecoder(std::span<const uint8_t> image) : image_(image), budget_(kMaxExpansion * image.size()) {}
+  explicit TfliteDecoder(std::span<const uint8_t> image)
+      : TfliteListCopier(kMaxExpansion * image.size()), image_(image) {}
 
   std::optional<TfliteFile> Decode() {
     const tflite_tables::Model& model = *tflite_tables::GetModel(image_.data());
     TfliteFile file;
     file.version = model.version();
     file.opcodes = List<TfliteOpcode>(model.operator_codes());
+    for (const TfliteOpcode& code : file.opcodes) {
+      options_readers_.push_back(code.is_custom() ? nullptr : FindTfliteOptionsReader(code.Name()));
+    }
+    file.description = Text(model.description());
+    file.has_buffer_list = model.buffers() != nullptr;
     file.subgraphs = List<TfliteSubgraph>(model.subgraphs());
     file.buffers = List<FileRange>(model.buffers());
     file.metadata = List<TfliteLabel>(model.metadata());
     file.signatures = List<TfliteSignature>(model.signature_defs());
-    if (exhausted_) return std::nullopt;
+    if (exhausted()) return std::nullopt;
     return file;
   }
 
   static constexpr uint64_t kMaxExpansion = 8;
 
  private:
-  bool Spend(uint64_t bytes) {
-    exhausted_ |= bytes > budget_;
-    if (!exhausted_) budget_ -= bytes;
-    return !exhausted_;
-  }
-
-  std::string Text(const flatbuffers::String* text) {
-    return text != nullptr && Spend(text->size()) ? text->str() : "";
-  }
-
-  template <typename To, typename From>
-  std::vector<To> Numbers(const flatbuffers::Vector<From>* list) {
-    if (list == nullptr || !Spend(sizeof(From) * list->size())) return {};
-    std::vector<To> numbers(list->size());
-    for (size_t i = 0; i < numbers.size(); ++i) {
-      // The verifier does not require that lists of 8-byte numbers are aligned.
-      From number;
-      std::memcpy(&number, list->Data() + i * sizeof(From), sizeof(From));
-      numbers[i] = flatbuffers::EndianScalar(number);
-    }
-    return numbers;
-  }
-
   template <typename To, typename From>
   std::vector<To> List(const flatbuffers::Vector<flatbuffers::Offset<From>>* list) {
     if (list == nullptr || !Spend(sizeof(uint32_t) * list->size())) return {};
@@ -68,7 +49,8 @@ class TfliteDecoder {
   }
 
   TfliteOpcode Copy(const tflite_tables::OperatorCode& code) {
-    return {std::max<int32_t>(code.builtin_code(), code.deprecated_builtin_code()), Text(code.custom_code())};
+    return {std::max<int32_t>(code.builtin_code(), code.deprecated_builtin_code()), Text(code.custom_code()),
+            code.version(), code.custom_code() != nullptr};
   }
 
   TfliteTensor Copy(const tflite_tables::Tensor& table) {
@@ -79,44 +61,77 @@ class TfliteDecoder {
     tensor.shape_signature = Numbers<int64_t>(table.shape_signature());
     tensor.buffer = table.buffer();
     tensor.has_rank = table.has_rank() || !tensor.shape.empty();
+    tensor.is_variable = table.is_variable();
+    tensor.is_external = table.external_buffer() != 0;
+    if (table.sparsity() != nullptr) tensor.sparsity = Copy(*table.sparsity());
     tensor.sparse = table.sparsity() != nullptr;
     if (const tflite_tables::Quantization* quantization = table.quantization()) {
       tensor.scales = Numbers<float>(quantization->scale());
       tensor.zero_points = Numbers<int64_t>(quantization->zero_point());
       tensor.quantized_dimension = quantization->quantized_dimension();
+      tensor.quantization_details = quantization->details_type();
     }
     return tensor;
   }
 
-  TfliteOperator Copy(const tflite_tables::Operator& op) {
-    const bool large = op.large_custom_options_offset() > 1;
-    return {op.opcode_index(), Numbers<int32_t>(op.inputs()), Numbers<int32_t>(op.outputs()),
-            Numbers<int32_t>(op.intermediates()),
-            large ? FileRange{op.large_custom_options_offset(), op.large_custom_options_size()} : FileRange{}};
+  TfliteSparsity Copy(const tflite_tables::Sparsity& sparsity) {
+    return {Numbers<int32_t>(sparsity.traversal_order()), Numbers<int32_t>(sparsity.block_map()),
+            List<TfliteSparsity::Dimension>(sparsity.dim_metadata()),
+            sparsity.traversal_order() != nullptr && sparsity.dim_metadata() != nullptr};
+  }
+
+  static TfliteSparsity::Dimension Copy(const tflite_tables::SparseDimension& dimension) {
+    return {dimension.format(), dimension.dense_size(),
+            dimension.array_segments() != nullptr && dimension.array_indices() != nullptr};
+  }
+
+  TfliteOperator Copy(const tflite_tables::Operator& table) {
+    TfliteOperator op;
+    op.opcode = table.opcode_index();
+    op.inputs = Numbers<int32_t>(table.inputs());
+    op.outputs = Numbers<int32_t>(table.outputs());
+    op.intermediates = Numbers<int32_t>(table.intermediates());
+    if (table.large_custom_options_offset() > 1) {
+      op.large_options = {table.large_custom_options_offset(), table.large_custom_options_size()};
+    }
+    op.custom_options = RangeOf(table.custom_options());
+    if (op.opcode < options_readers_.size() && options_readers_[op.opcode] != nullptr) {
+      op.options = options_readers_[op.opcode]->read(table, *this);
+    }
+    return op;
   }
 
   TfliteSubgraph Copy(const tflite_tables::Subgraph& subgraph) {
-    return {Text(subgraph.name()), List<TfliteTensor>(subgraph.tensors()), Numbers<int32_t>(subgraph.inputs()),
-            Numbers<int32_t>(subgraph.outputs()), List<TfliteOperator>(subgraph.operators())};
+    return {Text(subgraph.name()),
+            List<TfliteTensor>(subgraph.tensors()),
+            Numbers<int32_t>(subgraph.inputs()),
+            Numbers<int32_t>(subgraph.outputs()),
+            List<TfliteOperator>(subgraph.operators()),
+            subgraph.tensors() != nullptr};
+  }
+
+  FileRange RangeOf(const flatbuffers::Vector<uint8_t>* bytes) const {
+    if (bytes == nullptr) return {};
+    return {static_cast<uint64_t>(bytes->Data() - image_.data()), bytes->size()};
   }
 
   FileRange Copy(const tflite_tables::Buffer& buffer) const {
     if (buffer.offset() > 1) return {buffer.offset(), buffer.size()};
-    if (buffer.data() == nullptr) return {};
-    return {static_cast<uint64_t>(buffer.data()->Data() - image_.data()), buffer.data()->size()};
+    return RangeOf(buffer.data());
   }
 
   TfliteLabel Copy(const tflite_tables::Metadata& metadata) { return {Text(metadata.name()), metadata.buffer()}; }
   TfliteLabel Copy(const tflite_tables::TensorMap& entry) { return {Text(entry.name()), entry.tensor_index()}; }
 
   TfliteSignature Copy(const tflite_tables::SignatureDef& signature) {
-    return {Text(signature.signature_key()), signature.subgraph_index(), List<TfliteLabel>(signature.inputs()),
-            List<TfliteLabel>(signature.outputs())};
+    return {Text(signature.signature_key()),       signature.subgraph_index(),
+            List<TfliteLabel>(signature.inputs()), List<TfliteLabel>(signature.outputs()),
+            signature.signature_key() != nullptr,  signature.inputs() != nullptr,
+            signature.outputs() != nullptr};
   }
 
   std::span<const uint8_t> image_;
-  uint64_t budget_;
-  bool exhausted_ = false;
+  std::vector<const TfliteOptionsReader*> options_readers_;  // By opcode index.
 };
 
 bool VerifiesAsTflite(std::span<const uint8_t> image) {

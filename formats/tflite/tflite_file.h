@@ -7,9 +7,23 @@
 
 #include "base/file.h"
 #include "base/result.h"
+#include "formats/tflite/tflite_options.h"
 
 // What a .tflite file says, as plain data. No index in it has been checked.
 namespace modellint {
+
+struct TfliteSparsity {
+  struct Dimension {
+    int format = 0;  // 0 is dense, 1 is compressed rows.
+    int32_t dense_size = 0;
+    bool has_arrays = false;
+  };
+
+  std::vector<int32_t> traversal_order;
+  std::vector<int32_t> block_map;
+  std::vector<Dimension> dimensions;
+  bool has_lists = false;  // The order and the dimensions are both there.
+};
 
 struct TfliteTensor {
   std::string name;
@@ -18,10 +32,14 @@ struct TfliteTensor {
   std::vector<int64_t> shape_signature;  // With -1 for a dynamic dimension; empty if there is none.
   uint32_t buffer = 0;                   // 0 is no buffer.
   bool has_rank = false;
+  bool is_variable = false;
+  bool is_external = false;  // LiteRT keeps its data in another file.
   bool sparse = false;
+  TfliteSparsity sparsity;
   std::vector<float> scales;
   std::vector<int64_t> zero_points;
   int32_t quantized_dimension = 0;
+  int quantization_details = 0;  // None, custom, blockwise, along several axes.
 
   const std::vector<int64_t>& declared_shape() const { return shape_signature.empty() ? shape : shape_signature; }
 };
@@ -32,6 +50,8 @@ struct TfliteOperator {
   std::vector<int32_t> outputs;
   std::vector<int32_t> intermediates;
   FileRange large_options;
+  FileRange custom_options;
+  TfliteOptions options;
 };
 
 struct TfliteSubgraph {
@@ -40,11 +60,14 @@ struct TfliteSubgraph {
   std::vector<int32_t> inputs;
   std::vector<int32_t> outputs;
   std::vector<TfliteOperator> operators;
+  bool has_tensor_list = true;  // An empty list differs from a missing one.
 };
 
 struct TfliteOpcode {
   int32_t builtin = 0;
   std::string custom;
+  int32_t version = 1;
+  bool has_custom = false;
 
   bool is_custom() const;
   // "CONV_2D", the custom code, or "builtin 300".
@@ -62,11 +85,16 @@ struct TfliteSignature {
   uint32_t subgraph = 0;
   std::vector<TfliteLabel> inputs;
   std::vector<TfliteLabel> outputs;
+  bool has_key = true;
+  bool has_input_list = true;
+  bool has_output_list = true;
 };
 
 struct TfliteFile {
   uint64_t size = 0;
   uint32_t version = 0;
+  std::string description;
+  bool has_buffer_list = true;
   std::vector<TfliteOpcode> opcodes;
   std::vector<TfliteSubgraph> subgraphs;
   std::vector<FileRange> buffers;

@@ -1,118 +1,98 @@
-// Makes a .tflite file of JSON with the field names of formats/tflite/tflite.fbs. For brevity `version` defaults to 3,
-// and a buffer's `data` may be a text or a number of zero bytes.
+// Makes a .tflite file of JSON with the field names of formats/tflite/tflite.fbs. README.md has the short forms.
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <vector>
 
+#include <flatbuffers/idl.h>
 #include <nlohmann/json.hpp>
 
+#include "formats/tflite/tflite_decoder.h"
+#include "formats/tflite/tflite_names.h"
 #include "tests/support/encoders.h"
-#include "tflite_generated.h"
+#include "tests/support/paths.h"
 
 namespace modellint {
 namespace {
 
-class TfliteJsonWriter {
- public:
-  std::string Write(const nlohmann::json& model) {
-    const auto opcodes = Tables(model, "operator_codes", &TfliteJsonWriter::Opcode);
-    const auto subgraphs = Tables(model, "subgraphs", &TfliteJsonWriter::Subgraph);
-    const auto buffers = Tables(model, "buffers", &TfliteJsonWriter::Buffer);
-    const auto metadata = Tables(model, "metadata", &TfliteJsonWriter::Metadata);
-    const auto signatures = Tables(model, "signature_defs", &TfliteJsonWriter::Signature);
-    tflite_tables::FinishModelBuffer(
-        builder_, tflite_tables::CreateModel(builder_, model.value("version", 3U), opcodes, subgraphs, 0, buffers, 0,
-                                             metadata, signatures));
-    return {reinterpret_cast<const char*>(builder_.GetBufferPointer()), builder_.GetSize()};
+template <typename T>
+void AppendLittleEndian(T number, std::vector<uint8_t>& bytes) {
+  const auto* first = reinterpret_cast<const uint8_t*>(&number);
+  bytes.insert(bytes.end(), first, first + sizeof(T));
+}
+
+void ExpandTfliteBuffer(nlohmann::json& buffer) {
+  std::vector<uint8_t> bytes;
+  const nlohmann::json data = buffer.value("data", nlohmann::json(0));
+  if (data.is_array()) return;
+  const std::string text = data.is_string() ? data.get<std::string>() : std::string(data.get<size_t>(), '\0');
+  bytes.assign(text.begin(), text.end());
+  for (const nlohmann::json& value : buffer.value("float32", nlohmann::json::array())) {
+    AppendLittleEndian(value.is_string() ? std::stof(value.get<std::string>()) : value.get<float>(), bytes);
   }
+  for (const int64_t value : buffer.value("int64", std::vector<int64_t>())) AppendLittleEndian(value, bytes);
+  for (const int32_t value : buffer.value("int32", std::vector<int32_t>())) AppendLittleEndian(value, bytes);
+  for (const int16_t value : buffer.value("int16", std::vector<int16_t>())) AppendLittleEndian(value, bytes);
+  for (const int8_t value : buffer.value("int8", std::vector<int8_t>())) AppendLittleEndian(value, bytes);
+  for (const char* key : {"data", "float32", "int64", "int32", "int16", "int8"}) buffer.erase(key);
+  if (!bytes.empty()) buffer["data"] = bytes;
+}
 
- private:
-  using Json = nlohmann::json;
-  template <typename T>
-  using Offset = flatbuffers::Offset<T>;
+void ExpandTfliteOperator(nlohmann::json& op, const nlohmann::json& opcodes) {
+  if (!op.contains("options")) return;
+  const nlohmann::json& code = opcodes.at(op.value("opcode_index", 0U));
+  const int builtin = std::max(code.value("builtin_code", 0), code.value("deprecated_builtin_code", 0));
+  const TfliteOptionsReader* reader = FindTfliteOptionsReader(TfliteBuiltinNames()[static_cast<size_t>(builtin)]);
+  if (reader == nullptr) return;
+  const bool more = reader->builtin.starts_with("STABLEHLO") || reader->builtin == "REDUCE_WINDOW";
+  const std::string field = more ? "builtin_options_2" : "builtin_options";
+  op[field + "_type"] = reader->table;
+  op[field] = op["options"];
+  op.erase("options");
+}
 
-  template <typename T>
-  Offset<flatbuffers::Vector<Offset<T>>> Tables(const Json& parent, const char* key,
-                                                Offset<T> (TfliteJsonWriter::*write)(const Json&)) {
-    std::vector<Offset<T>> tables;
-    for (const Json& item : parent.value(key, Json::array())) tables.push_back((this->*write)(item));
-    return builder_.CreateVector(tables);
+void ExpandTfliteModel(nlohmann::json& model) {
+  model.emplace("version", 3);
+  model.erase("unused");
+  for (const char* list : {"operator_codes", "subgraphs", "buffers", "signature_defs"}) {
+    model.emplace(list, nlohmann::json::array());
   }
-
-  template <typename T>
-  Offset<flatbuffers::Vector<T>> Numbers(const Json& parent, const char* key) {
-    return parent.contains(key) ? builder_.CreateVector(parent[key].get<std::vector<T>>()) : 0;
+  for (nlohmann::json& code : model["operator_codes"]) {
+    if (!code.value("builtin_code", nlohmann::json()).is_string()) continue;
+    const auto names = TfliteBuiltinNames();
+    const auto name = std::ranges::find(names, code["builtin_code"].get<std::string>());
+    if (name != names.end()) code["builtin_code"] = name - names.begin();
   }
-
-  Offset<flatbuffers::String> Text(const Json& parent, const char* key) {
-    return parent.contains(key) ? builder_.CreateString(parent[key].get<std::string>()) : 0;
+  for (nlohmann::json& buffer : model["buffers"]) ExpandTfliteBuffer(buffer);
+  for (nlohmann::json& subgraph : model["subgraphs"]) {
+    for (const char* list : {"tensors", "operators"}) subgraph.emplace(list, nlohmann::json::array());
+    subgraph.erase("unused");
+    for (nlohmann::json& op : subgraph["operators"]) ExpandTfliteOperator(op, model["operator_codes"]);
   }
-
-  Offset<tflite_tables::OperatorCode> Opcode(const Json& code) {
-    return tflite_tables::CreateOperatorCode(builder_, static_cast<int8_t>(code.value("deprecated_builtin_code", 0)),
-                                             Text(code, "custom_code"), 1, code.value("builtin_code", 0));
+  for (nlohmann::json& signature : model["signature_defs"]) {
+    for (const char* list : {"inputs", "outputs"}) signature.emplace(list, nlohmann::json::array());
   }
-
-  Offset<tflite_tables::Quantization> Quantization(const Json& parameters) {
-    return tflite_tables::CreateQuantization(builder_, 0, 0, Numbers<float>(parameters, "scale"),
-                                             Numbers<int64_t>(parameters, "zero_point"), 0, 0,
-                                             parameters.value("quantized_dimension", 0));
-  }
-
-  Offset<tflite_tables::Tensor> Tensor(const Json& tensor) {
-    return tflite_tables::CreateTensor(builder_, Numbers<int32_t>(tensor, "shape"),
-                                       static_cast<int8_t>(tensor.value("type", 0)), tensor.value("buffer", 0U),
-                                       Text(tensor, "name"),
-                                       tensor.contains("quantization") ? Quantization(tensor["quantization"]) : 0,
-                                       false, tensor.contains("sparsity") ? tflite_tables::CreateOpaque(builder_) : 0,
-                                       Numbers<int32_t>(tensor, "shape_signature"), tensor.value("has_rank", false));
-  }
-
-  Offset<tflite_tables::Operator> Operator(const Json& op) {
-    return tflite_tables::CreateOperator(builder_, op.value("opcode_index", 0U), Numbers<int32_t>(op, "inputs"),
-                                         Numbers<int32_t>(op, "outputs"));
-  }
-
-  Offset<tflite_tables::Subgraph> Subgraph(const Json& subgraph) {
-    return tflite_tables::CreateSubgraph(builder_, Tables(subgraph, "tensors", &TfliteJsonWriter::Tensor),
-                                         Numbers<int32_t>(subgraph, "inputs"), Numbers<int32_t>(subgraph, "outputs"),
-                                         Tables(subgraph, "operators", &TfliteJsonWriter::Operator),
-                                         Text(subgraph, "name"));
-  }
-
-  Offset<tflite_tables::Buffer> Buffer(const Json& buffer) {
-    const Json data = buffer.value("data", Json(0));
-    const std::string text = data.is_string() ? data.get<std::string>() : std::string(data.get<size_t>(), '\0');
-    const std::vector<uint8_t> bytes(text.begin(), text.end());
-    return tflite_tables::CreateBufferDirect(builder_, bytes.empty() ? nullptr : &bytes,
-                                             buffer.value("offset", uint64_t{0}), buffer.value("size", uint64_t{0}));
-  }
-
-  Offset<tflite_tables::Metadata> Metadata(const Json& entry) {
-    return tflite_tables::CreateMetadata(builder_, Text(entry, "name"), entry.value("buffer", 0U));
-  }
-
-  Offset<tflite_tables::TensorMap> TensorMap(const Json& entry) {
-    return tflite_tables::CreateTensorMap(builder_, Text(entry, "name"), entry.value("tensor_index", 0U));
-  }
-
-  Offset<tflite_tables::SignatureDef> Signature(const Json& signature) {
-    return tflite_tables::CreateSignatureDef(builder_, Tables(signature, "inputs", &TfliteJsonWriter::TensorMap),
-                                             Tables(signature, "outputs", &TfliteJsonWriter::TensorMap),
-                                             Text(signature, "signature_key"), signature.value("subgraph_index", 0U));
-  }
-
-  flatbuffers::FlatBufferBuilder builder_;
-};
+}
 
 }  // namespace
 
 Result<EncodedFiles> EncodeTflite(const std::string& path, const std::string& text) {
+  std::string expanded;
   try {
-    return EncodedFiles{{path, TfliteJsonWriter().Write(nlohmann::json::parse(text))}};
+    nlohmann::json model = nlohmann::json::parse(text);
+    ExpandTfliteModel(model);
+    expanded = model.dump();
   } catch (const nlohmann::json::exception& error) {
     return Fail("{}", error.what());
   }
+  std::string schema;
+  flatbuffers::Parser parser;
+  if (!flatbuffers::LoadFile(SourcePath("formats/tflite/tflite.fbs").c_str(), false, &schema) ||
+      !parser.Parse(schema.c_str()) || !parser.Parse(expanded.c_str())) {
+    return Fail("{}", parser.error_);
+  }
+  const auto* bytes = reinterpret_cast<const char*>(parser.builder_.GetBufferPointer());
+  return EncodedFiles{{path, std::string(bytes, parser.builder_.GetSize())}};
 }
 
 }  // namespace modellint
