@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <string>
 
+#include "base/disk.h"
 #include "base/text.h"
-#include "base/unicode.h"
 #include "formats/converter/command_readers.h"
 #include "formats/converter/converter_line.h"
 #include "formats/converter/request.h"
@@ -18,7 +18,7 @@ void Interpret(const ConverterCommand& command) {
   ConverterRequest request(line.dialect(), command.place);
   if (line.dialect() == Dialect::kToco) {
     if (line.Has("model_flags_file") || line.Has("arrays_extra_info_file")) return;
-    ReadTocoFlags(line, request);
+    ReadTocoFlags(Disk(), line, request);
   } else {
     CheckPythonUsage(line);
     ReadPythonFlags(line, request);
@@ -32,9 +32,9 @@ void Interpret(const ConverterCommand& command) {
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   std::string text(reinterpret_cast<const char*>(data), size);
-  modellint::NormalizeText(text);
   for (const char* path : {"convert.sh", "convert.flags"}) {
-    for (const auto& command : modellint::FindConverterCommands(path, text)) modellint::Interpret(command);
+    for (const auto& command : modellint::FindConverterCommands(modellint::Disk(), path, text))
+      modellint::Interpret(command);
     if (modellint::Contains(text, "flagfile=")) break;
   }
   return 0;

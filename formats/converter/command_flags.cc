@@ -107,4 +107,14 @@ Dialect DialectOf(std::span<const ShellWord> arguments) {
   return std::ranges::find(arguments, "input_file", FlagNameOf) != arguments.end() ? Dialect::kToco : Dialect::kV2;
 }
 
+bool LacksV1Switch(std::span<const ShellWord> arguments) {
+  bool has_v1_flag = false;
+  for (const ShellWord& argument : arguments) {
+    const auto matches = MatchFlags(Dialect::kV2, FlagNameOf(argument));
+    if (matches.size() == 1 && matches[0]->name == "enable_v1_converter") return false;
+    has_v1_flag |= matches.empty() && !MatchFlags(Dialect::kV1, FlagNameOf(argument)).empty();
+  }
+  return has_v1_flag && DialectOf(arguments) != Dialect::kToco;
+}
+
 }  // namespace modellint

@@ -32,5 +32,7 @@ std::vector<const CommandFlag*> MatchFlags(Dialect dialect, std::string_view nam
 // The name in `--name` or `--name=value`; empty for any other argument.
 std::string_view FlagNameOf(const ShellWord& argument);
 Dialect DialectOf(std::span<const ShellWord> arguments);
+// Whether there is a flag that tflite_convert of TensorFlow 1 reads, and that of TensorFlow 2 only with a switch.
+bool LacksV1Switch(std::span<const ShellWord> arguments);
 
 }  // namespace modellint

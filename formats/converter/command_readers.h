@@ -18,7 +18,9 @@ void ReadPythonFlags(ConverterLine& line, ConverterRequest& request);
 // Its demands that do not concern the flags of the model.
 void CheckPythonUsage(ConverterLine& line);
 
-void ReadTocoFlags(const Tree& tree, ConverterLine& line, ConverterRequest& request);
+// `is_outside` tells which of the files that the flags name must stay unread.
+void ReadTocoFlags(const Tree& tree, ConverterLine& line, ConverterRequest& request,
+                   const OutsideTest& is_outside = {});
 
 // Numbers as Python reads them, with blanks around them, a plus sign, and underscores between digits.
 std::optional<int32_t> ParseFlagInteger(std::string_view text);

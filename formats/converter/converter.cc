@@ -43,7 +43,8 @@ class ConverterScript final : public Model {
 
 std::optional<Claim> ClaimScript(const Folder& folder, const FolderEntry& entry, Mention /*mention*/) {
   const std::string extension = ExtensionOf(entry.name);
-  if (!MayBeFile(entry.type) || (extension != ".flags" && extension != ".sh")) return std::nullopt;
+  if (!MayBeFile(entry.type) || (extension != ".flags" && extension != ".sh" && extension != ".bash"))
+    return std::nullopt;
   return Claim{{folder.FileModel(kConverterCommandKind, entry.name)}};
 }
 

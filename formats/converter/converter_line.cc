@@ -87,7 +87,7 @@ ConverterLine::Flag SplitFlag(const ShellWord& argument) {
 ConverterLine::ConverterLine(const ConverterCommand& command)
     : invalid(command.faults),
       command_(command),
-      dialect_(DialectOf(command.arguments)),
+      dialect_(command.pinned_to_1x_by.empty() ? DialectOf(command.arguments) : Dialect::kV1),
       incomplete_(command.incomplete) {
   if (dialect_ == Dialect::kToco) {
     ReadTocoArguments();
@@ -175,10 +175,13 @@ void ConverterLine::Set(std::string_view name, Flag flag) {
     return given.has_value ? ToLower(given.value.text()) : "true";
   };
   if (!earlier.value.known() || !later.value.known() || meaning(earlier) == meaning(later)) return;
-  Ignore(
-      earlier.argument,
-      fmt::format("--{} is given again as '{}', so its value '{}' is ignored", name, meaning(later), meaning(earlier)),
-      "give the flag once; a list takes commas");
+  // Another file may be one that must not be quoted.
+  const std::string again = later.argument.file() == earlier.argument.file()
+                                ? fmt::format("as '{}'", meaning(later))
+                                : fmt::format("in '{}'", later.argument.file());
+  Ignore(earlier.argument,
+         fmt::format("--{} is given again {}, so its value '{}' is ignored", name, again, meaning(earlier)),
+         "give the flag once; a list takes commas");
 }
 
 void ConverterLine::ReadPythonArguments() {

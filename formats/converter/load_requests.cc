@@ -11,6 +11,7 @@
 #include "formats/converter/command_readers.h"
 #include "formats/converter/converter.h"
 #include "formats/converter/converter_line.h"
+#include "formats/converter/version_pin.h"
 #include "formats/tensorflow/graph/program.h"
 #include "formats/tensorflow/graph/signatures.h"
 
@@ -58,10 +59,11 @@ bool KnowsMetaGraph(const ConverterLine& line, const Model& saved_model) {
   return !line.incomplete() || std::ranges::all_of(Program::AllIn(saved_model), has_default_tags);
 }
 
-Fault MissingSavedModel(const Tree& tree, const ConverterRequest& request, const std::string& folder) {
+Fault MissingSavedModel(const Model& model, const ConverterRequest& request, const std::string& folder) {
+  const Tree& tree = model.tree();
   const std::string& written = request.flags().saved_model_dir();
   std::vector<std::string> neighbours;
-  if (!tree.Exists(folder)) {
+  if (!tree.Exists(folder) && !model.IsOutside(folder)) {
     for (const FolderEntry& entry : tree.EntriesOf(FolderOf(folder))) {
       if (entry.type == EntryType::kFolder) neighbours.push_back(entry.name);
     }
@@ -73,6 +75,12 @@ Fault MissingSavedModel(const Tree& tree, const ConverterRequest& request, const
           "name the SavedModel's folder; a relative path starts at the folder of this file"};
 }
 
+// Whether the script makes the model, so that what is there now says nothing.
+bool IsMadeByScript(const Tree& tree, const ConverterCommand& command, const std::string& path) {
+  if (std::ranges::find(command.remade, path) != command.remade.end()) return true;
+  return command.follows_writer && (tree.IsFolder(path) ? SavedModelFileIn(tree, path) : tree.HeadOf(path, 1)).empty();
+}
+
 template <typename T>
 void AddLinkOnce(std::vector<const T*>& links, const T* link) {
   if (std::ranges::find(links, link) == links.end()) links.push_back(link);
@@ -80,9 +88,12 @@ void AddLinkOnce(std::vector<const T*>& links, const T* link) {
 
 }  // namespace
 
-ConverterRequests::ConverterRequests(const Model& model) : tree_(model.tree()), files_(tree_) {
+ConverterRequests::ConverterRequests(const Model& model)
+    : tree_(model.tree()),
+      is_outside_([&model](const std::string& path) { return model.IsOutside(path); }),
+      files_(tree_) {
   if (model.As<tflite::ModelFlags>() != nullptr || model.As<tflite::ArraysExtraInfo>() != nullptr) AddMessage(model);
-  if (model.kind() == kConverterCommandKind) AddCommands(model);
+  if (model.kind() == kConverterCommandKind) AddScript(model);
   for (ConverterRequest& request : requests_) request.arrays = ListArrays(request);
 }
 
@@ -93,26 +104,37 @@ void ConverterRequests::AddMessage(const Model& model) {
   if (bound || !request.reads_saved_model || Contains(written, "://")) return;
   const std::string folder = DisplayPath(JoinPath(FolderOf(model.source().file), written));
   if (!SavedModelFileIn(tree_, folder).empty()) {
-    BindSource(request, folder, request.Where(request.flags(), "saved_model_dir"), request.unreadable_sources);
+    BindOwnSource(request, folder, request.Where(request.flags(), "saved_model_dir"));
   } else if (!written.starts_with('/') || tree_.Exists(folder)) {
     // An absolute path that is not there may be on another machine.
-    request.no_saved_model = MissingSavedModel(tree_, request, folder);
+    request.no_saved_model = MissingSavedModel(model, request, folder);
   }
 }
 
-void ConverterRequests::AddCommands(const Model& model) {
+void ConverterRequests::AddScript(const Model& model) {
   const std::string& file = model.source().file;
-  Result<std::vector<ConverterCommand>> commands = ReadConverterCommands(tree_, file);
-  if (!commands) {
-    file_fault_ = Unreadable(file, commands.error());
+  const Result<std::string> bytes = tree_.Read(file, kMaxScriptBytes);
+  if (!bytes) {
+    file_fault_ = Unreadable(file, bytes.error());
     return;
   }
-  const std::vector<Conversion>& configured = model.options().conversions;
+  std::vector<ConverterCommand> commands = FindConverterCommands(tree_, file, *bytes, is_outside_);
+  VersionPins pins(tree_, file);
+  for (ConverterCommand& command : commands) {
+    if (LacksV1Switch(command.arguments)) command.pinned_to_1x_by = pins.WhatPinsTensorFlow1(command);
+  }
+  AddCommands(commands, model.options().conversions, file);
+  if (!requests_.empty() && !IsFlagfileName(file))
+    requests_.front().encoding_fault = FindEncodingFault(*bytes, commands);
+}
+
+void ConverterRequests::AddCommands(std::span<ConverterCommand> commands, std::span<const Conversion> configured,
+                                    const std::string& file) {
   std::vector<bool> used(configured.size());
-  for (ConverterCommand& command : *commands) {
+  for (ConverterCommand& command : commands) {
     std::vector<Conversion> conversions;
     for (size_t i = 0; i < configured.size(); ++i) {
-      if (commands->size() > 1 && !MayDescribe(configured[i], ConverterLine(command))) continue;
+      if (commands.size() > 1 && !MayDescribe(configured[i], ConverterLine(command))) continue;
       conversions.push_back(configured[i]);
       used[i] = true;
     }
@@ -138,6 +160,8 @@ void ConverterRequests::AddCommands(const Model& model) {
 void ConverterRequests::AddCommand(const ConverterCommand& command, std::span<const Conversion> conversions) {
   ConverterLine line(command);
   ConverterRequest& request = requests_.emplace_back(line.dialect(), command.place);
+  request.outside_flagfiles = command.outside_flagfiles;
+  request.pinned_to_1x_by = command.pinned_to_1x_by;
   if (line.dialect() != Dialect::kToco) CheckPythonUsage(line);
   const std::string_view model_flag = ModelFlagOf(line);
   request.path = ImportPathOf(line);
@@ -149,11 +173,11 @@ void ConverterRequests::AddCommand(const ConverterCommand& command, std::span<co
   const bool reads_tensorflow = request.path != ImportPath::kOther;
   // A model that is not there, or that the script writes first, may only exist when the script runs.
   if (!Bind(request, conversions, reads_tensorflow) && reads_tensorflow && own && tree_.Exists(*own) &&
-      std::ranges::find(command.remade, *own) == command.remade.end()) {
-    BindSource(request, *own, line.Value(model_flag)->place(), request.unreadable_sources);
+      !IsMadeByScript(tree_, command, *own)) {
+    BindOwnSource(request, *own, line.Value(model_flag)->place());
   }
   if (line.dialect() == Dialect::kToco) {
-    ReadTocoFlags(tree_, line, request);
+    ReadTocoFlags(tree_, line, request, is_outside_);
   } else {
     ReadPythonFlags(line, request);
   }
@@ -197,6 +221,22 @@ void ConverterRequests::BindSource(ConverterRequest& request, const std::string&
   faults.push_back(
       {place, path,
        fmt::format("the flags cannot be compared with their model: '{}' {}", path, source.error().message)});
+}
+
+void ConverterRequests::BindOwnSource(ConverterRequest& request, const std::string& path, const Place& place) {
+  if (is_outside_(path) ||
+      (tree_.IsFolder(path) && is_outside_(JoinPath(path, NameOf(SavedModelFileIn(tree_, path)))))) {
+    request.outside_source = {place, path, fmt::format("the model '{}' lies outside the checked folder", path),
+                              "check a folder that holds both the flags and their model"};
+    // The cause could quote the file.
+    if (!files_.Source(path)) {
+      request.unreadable_sources.push_back(
+          {place, path,
+           fmt::format("the flags cannot be compared with their model: '{}' holds no graph that can be read", path)});
+      return;
+    }
+  }
+  BindSource(request, path, place, request.unreadable_sources);
 }
 
 const std::deque<ConverterRequest>& ConverterRequest::AllIn(const Model& model) {

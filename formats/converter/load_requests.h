@@ -24,13 +24,18 @@ class ConverterRequests {
 
  private:
   void AddMessage(const Model& model);
-  void AddCommands(const Model& model);
+  void AddScript(const Model& model);
+  void AddCommands(std::span<ConverterCommand> commands, std::span<const Conversion> configured,
+                   const std::string& file);
   void AddCommand(const ConverterCommand& command, std::span<const Conversion> conversions);
   // True if the config names the source model.
   bool Bind(ConverterRequest& request, std::span<const Conversion> conversions, bool reads_tensorflow);
   void BindSource(ConverterRequest& request, const std::string& path, const Place& place, std::vector<Fault>& faults);
+  // For a model that the flags name themselves.
+  void BindOwnSource(ConverterRequest& request, const std::string& path, const Place& place);
 
   const Tree& tree_;
+  OutsideTest is_outside_;
   LinkedFiles files_;
   std::deque<ConverterRequest> requests_;
   std::optional<FileFault> file_fault_;

@@ -91,8 +91,12 @@ void CheckDefaultRanges(ConverterLine& line) {
 void CheckPythonUsage(ConverterLine& line) {
   line.Require("output_file", line.command().place, "the converter needs it");
   CheckModelFlags(line);
-  if (const ConverterLine::Flag* graph = line.Find("graph_def_file")) {
+  if (const ConverterLine::Flag* graph = line.Find("graph_def_file");
+      graph != nullptr && line.command().pinned_to_1x_by.empty()) {
+    const size_t known_faults = line.invalid.size();
     line.Require("enable_v1_converter", graph->argument.place(), "TensorFlow 2 reads --graph_def_file only with it");
+    if (line.invalid.size() > known_faults)
+      line.invalid.back().help += "; if you convert with TensorFlow 1, pin it in requirements.txt";
   }
   CheckNeeds(line, "graph_def_file", "input_arrays");
   CheckNeeds(line, "graph_def_file", "output_arrays");

@@ -12,6 +12,7 @@
 
 #include "formats/converter/command_flags.h"
 #include "formats/converter/listed_array.h"
+#include "formats/converter/shell/script_encoding.h"
 #include "formats/tflite/tflite_model.h"
 #include "model/model.h"
 #include "model/place.h"
@@ -74,6 +75,10 @@ class ConverterRequest {
   std::vector<Fault> unreadable_bindings;  // Files that the config names.
   std::vector<Fault> unreadable_sources;   // Files that the flags name, and that are there.
   std::optional<Fault> no_saved_model;
+  std::optional<EncodingFault> encoding_fault;  // Of the script, in its first request.
+  std::vector<ShellWord> outside_flagfiles;     // Outside the checked folder, and so unread.
+  std::optional<Fault> outside_source;          // The model that the flags name lies outside the checked folder.
+  std::string pinned_to_1x_by;                  // See ConverterCommand.
 
  private:
   Dialect dialect_;

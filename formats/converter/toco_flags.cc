@@ -27,8 +27,8 @@ struct TocoMap {
 
 class TocoFlagReader {
  public:
-  TocoFlagReader(const Tree& tree, ConverterLine& line, ConverterRequest& request)
-      : tree_(tree), line_(line), request_(request), flags_(request.built()) {}
+  TocoFlagReader(const Tree& tree, ConverterLine& line, ConverterRequest& request, const OutsideTest& is_outside)
+      : tree_(tree), is_outside_(is_outside), line_(line), request_(request), flags_(request.built()) {}
 
   void Read() {
     request_.merges_shapes = true;
@@ -44,12 +44,16 @@ class TocoFlagReader {
   }
 
  private:
-  // Null if the file is not there, or holds no such message.
+  // Null if the file is not there, lies outside, or holds no such message.
   template <typename T>
   std::unique_ptr<Model> LoadMessage(std::string_view flag, bool& unparseable) const {
     const ShellWord* name = line_.Value(flag);
     const std::optional<std::string> path = name != nullptr ? line_.command().Resolve(*name) : std::nullopt;
     if (!path || !tree_.IsFile(*path)) return nullptr;
+    if (is_outside_ && is_outside_(*path)) {
+      request_.outside_flagfiles.push_back(*name);
+      return nullptr;
+    }
     std::unique_ptr<Model> model = LoadMessageFile(tree_, *path, T::descriptor());
     unparseable = model == nullptr || model->As<T>() == nullptr;
     return unparseable ? nullptr : std::move(model);
@@ -337,6 +341,7 @@ class TocoFlagReader {
   }
 
   const Tree& tree_;
+  const OutsideTest& is_outside_;
   ConverterLine& line_;
   ConverterRequest& request_;
   tflite::ModelFlags& flags_;
@@ -347,8 +352,8 @@ class TocoFlagReader {
 
 }  // namespace
 
-void ReadTocoFlags(const Tree& tree, ConverterLine& line, ConverterRequest& request) {
-  TocoFlagReader(tree, line, request).Read();
+void ReadTocoFlags(const Tree& tree, ConverterLine& line, ConverterRequest& request, const OutsideTest& is_outside) {
+  TocoFlagReader(tree, line, request, is_outside).Read();
 }
 
 }  // namespace modellint

@@ -15,6 +15,7 @@ void AddInReadingOrder(std::vector<Fault> faults, Reporter& out) {
 }
 
 void CommandIsAccepted(const ConverterRequest& request, Reporter& out) {
+  if (request.encoding_fault) out.Add(request.encoding_fault->fault).AtMost(request.encoding_fault->ceiling);
   AddInReadingOrder(request.invalid_arguments, out);
 }
 
@@ -27,6 +28,12 @@ void LinkedFilesAreReadable(const ConverterRequest& request, Reporter& out) {
   for (const Fault& fault : request.unreadable_sources) {
     out.Add(fault).AtMost(Severity::kWarning).Help("fetch or repair the model");
   }
+  for (const ShellWord& name : request.outside_flagfiles) {
+    out.Add(name.place(), name.text(), "'{}' lies outside the checked folder, so its flags were not checked",
+            name.text())
+        .AtMost(Severity::kWarning)
+        .Help("check a folder that holds both files");
+  }
 }
 
 constexpr Rule kFlagsCommandRules[] = {
@@ -35,21 +42,16 @@ constexpr Rule kFlagsCommandRules[] = {
         .summary = "The converter refuses this command.",
         .details =
             "A `tflite_convert` command lacks `--output_file` or a model, names two models, uses `--graph_def_file` "
-            "without "
-            "`--enable_v1_converter` or without both array lists, abbreviates a flag ambiguously, gives a flag no "
-            "value "
-            "or a "
-            "wrong one, or uses a flag that only the native `toco` has. Shapes must be non-negative integers, one for "
-            "each "
-            "input; names must not end in `:0`. (A graph with ops that TensorFlow lacks is exempt from both, and needs "
-            "`--input_shapes`.) A quantized inference type needs one mean and one deviation for each input, and with "
-            "`--inference_type` the means must be integers. For native `toco`, lists must have one item for each "
-            "input, "
-            "and "
-            "`--rnn_states` and `--model_checks` must be well-formed. An unclosed quote and a `--flagfile` that cannot "
-            "be "
-            "read "
-            "are also reported. Nothing is called missing where a shell variable could supply it.",
+            "without both array lists, or without `--enable_v1_converter` where nothing pins TensorFlow 1, abbreviates "
+            "a flag ambiguously, gives a flag no value or a wrong one, or uses a flag that only the native `toco` has. "
+            "Shapes must be non-negative integers, one for each input; names must not end in `:0`. (A graph with ops "
+            "that TensorFlow lacks is exempt from both, and needs `--input_shapes`.) A quantized inference type needs "
+            "one mean and one deviation for each input, and with `--inference_type` the means must be integers. For "
+            "native `toco`, lists must have one item for each input, and `--rnn_states` and `--model_checks` must be "
+            "well-formed. Nothing is called missing where a shell variable could supply it. Also reported is what "
+            "keeps the call from the converter: an unclosed quote, substitution or here-document in or before it, a "
+            "`--flagfile` that cannot be read, UTF-16, and CR LF line ends, which are a warning unless they cut the "
+            "call short.",
         .help = "correct the argument",
         .check = Each<CommandIsAccepted>,
     },
@@ -77,7 +79,8 @@ constexpr Rule kFlagsCommandRules[] = {
                    "convert. A damaged model that the flags name themselves is a warning. A model that a command names "
                    "and that "
                    "is "
-                   "not there is not reported, since the script may make or download it.",
+                   "not there is not reported, since the script may make or download it. A file of flags that lies "
+                   "outside the checked folder is not read, which is a warning too.",
         .help = "correct the entry of `conversions` in the config, or make the file before linting",
         .check = Each<LinkedFilesAreReadable>,
     },

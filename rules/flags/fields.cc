@@ -195,6 +195,11 @@ void FlagsAreCurrent(const ConverterRequest& request, Reporter& out) {
         .Help("move to tflite_convert, or turn this rule off if you build toco yourself");
     return;
   }
+  if (!request.pinned_to_1x_by.empty()) {
+    out.Add(request.command(), "tflite_convert", "this command is for TensorFlow 1, which '{}' pins",
+            request.pinned_to_1x_by)
+        .Help("add --enable_v1_converter when you move to TensorFlow 2");
+  }
   const auto fields = std::to_array<std::tuple<std::string_view, int, bool>>({
       {"rnn_states", 0, !flags.rnn_states().empty()},
       {"model_checks", 0, !flags.model_checks().empty()},
@@ -260,11 +265,12 @@ constexpr Rule kFlagsFieldRules[] = {
     {
         .id = "flags/legacy-only",
         .severity = Severity::kNote,
-        .summary = "The flags use something that only the native `toco` converter of TensorFlow 1 reads.",
-        .details = "Today's converter ignores `rnn_states`, `model_checks`, `arrays_extra_info`, `variable_batch`, "
-                   "`allow_nonexistent_arrays` and `change_concat_input_ranges`. A command with `--input_file` is for "
-                   "native `toco` "
-                   "as a whole.",
+        .summary = "The flags use something that only a converter of TensorFlow 1 reads.",
+        .details =
+            "Today's converter ignores `rnn_states`, `model_checks`, `arrays_extra_info`, `variable_batch`, "
+            "`allow_nonexistent_arrays` and `change_concat_input_ranges`. A command with `--input_file` is for "
+            "native `toco` "
+            "as a whole. A `tflite_convert` command that works only because TensorFlow 1 is pinned gets this note too.",
         .help = "remove it, unless you convert with native toco",
         .check = Each<FlagsAreCurrent>,
     },

@@ -3,6 +3,7 @@
 
 #include "base/path.h"
 #include "engine/rule.h"
+#include "formats/converter/request.h"
 #include "model/model.h"
 
 namespace modellint {
@@ -18,6 +19,9 @@ void FilesLieInside(const Model& model, Reporter& out) {
             NameOf(file.path))
         .Because(cause);
   }
+  for (const ConverterRequest& request : ConverterRequest::AllIn(model)) {
+    if (request.outside_source) out.Add(*request.outside_source);
+  }
 }
 
 constexpr Rule kSecurityLinkRules[] = {
@@ -27,7 +31,8 @@ constexpr Rule kSecurityLinkRules[] = {
         .summary = "A file of the model is a link out of the checked folder.",
         .details = "A loader follows the link, so whoever made the model chooses which of your files it reads. While "
                    "this is reported as an error, the model's other findings are not, since they could quote that "
-                   "file. The `blobs` of a Hugging Face cache count as inside its `snapshots`.",
+                   "file. The `blobs` of a Hugging Face cache count as inside its `snapshots`. Converter flags that "
+                   "name a model outside the folder are reported alike.",
         .help = "replace the link by the file; if you made the link, check a folder that holds both ends",
         .check = FilesLieInside,
         .on_by_default = false,

@@ -100,17 +100,20 @@ std::optional<ConverterCall> FindPythonCall(std::span<const ShellWord> words, Co
   return tensorflows ? std::optional(call) : std::nullopt;
 }
 
+bool IsBazelName(std::string_view name) { return name == "bazel" || name == "bazelisk" || name == "blaze"; }
+
+const CommandWrapper* WrapperNamed(std::string_view name) {
+  const auto* wrapper = std::ranges::find(kCommandWrappers, name, &CommandWrapper::name);
+  return wrapper == kCommandWrappers.end() ? nullptr : wrapper;
+}
+
 std::optional<ConverterCall> FindProgram(std::span<const ShellWord> words) {
-  ConverterCall call;
-  while (call.program < words.size()) {
-    const std::string_view name = AfterLast(words[call.program].text(), "/");
-    call.first_argument = call.program + 1;
-    if (IsConverterName(name)) return call;
-    if (name == "bazel" || name == "bazelisk" || name == "blaze") return FindBazelCall(words, call);
-    if (name.starts_with("python") || name.starts_with(ShellWord::kUnknownPart)) return FindPythonCall(words, call);
-    const auto* wrapper = std::ranges::find(kCommandWrappers, name, &CommandWrapper::name);
-    if (wrapper == kCommandWrappers.end() || !SkipWrapper(*wrapper, words, call)) break;
-  }
+  const std::optional<ConverterCall> call = SkipWrappers(words);
+  if (!call) return std::nullopt;
+  const std::string_view name = AfterLast(words[call->program].text(), "/");
+  if (IsConverterName(name)) return call;
+  if (IsBazelName(name)) return FindBazelCall(words, *call);
+  if (name.starts_with("python") || name.starts_with(ShellWord::kUnknownPart)) return FindPythonCall(words, *call);
   return std::nullopt;
 }
 
@@ -125,6 +128,26 @@ bool IsTelltaleFlag(const ShellWord& argument) {
 }
 
 }  // namespace
+
+std::optional<ConverterCall> SkipWrappers(std::span<const ShellWord> words) {
+  if (words.empty()) return std::nullopt;
+  ConverterCall call;
+  while (const CommandWrapper* wrapper = WrapperNamed(AfterLast(words[call.program].text(), "/"))) {
+    if (!SkipWrapper(*wrapper, words, call)) return std::nullopt;
+  }
+  call.first_argument = call.program + 1;
+  return call;
+}
+
+bool IsShellName(std::string_view name) {
+  return name == "sh" || name == "bash" || name == "dash" || name == "ash" || name == "ksh" || name == "zsh";
+}
+
+bool MayStartConverter(const ShellWord& program) {
+  const std::string_view name = AfterLast(program.text(), "/");
+  if (name == "python" || name.starts_with("python2") || name.starts_with("python3")) return true;
+  return IsConverterName(name) || IsShellName(name) || IsBazelName(name) || WrapperNamed(name) != nullptr;
+}
 
 std::optional<ConverterCall> FindConverterCall(std::span<const ShellWord> words) {
   std::optional<ConverterCall> call = FindProgram(words);

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <optional>
 #include <span>
+#include <string_view>
 
 #include "formats/converter/shell/shell_word.h"
 
@@ -14,6 +15,13 @@ struct ConverterCall {
   bool incomplete = false;  // A wrapper adds arguments.
   bool moved = false;       // A wrapper changes the working directory.
 };
+
+// Where the program is that wrappers such as `sudo` and `env` start, whichever it is. Nothing if there is none.
+std::optional<ConverterCall> SkipWrappers(std::span<const ShellWord> words);
+
+bool IsShellName(std::string_view name);
+// Whether a command that begins with this word could lead to the converter.
+bool MayStartConverter(const ShellWord& program);
 
 // Looks past wrappers such as `sudo`, `env`, `bazel run` and `python -m` for `tflite_convert` or `toco`. Asking for the
 // help text is no call.

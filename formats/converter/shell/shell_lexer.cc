@@ -12,11 +12,35 @@ namespace {
 
 class ShellLexer {
  public:
-  ShellLexer(const std::shared_ptr<const SourceText>& source, size_t start, size_t end, int depth)
-      : source_(source), text_(std::string_view(source->text()).substr(0, end)), position_(start), depth_(depth) {}
+  // Reads the source's text, or that of `outer`, which is a word of it.
+  ShellLexer(const std::shared_ptr<const SourceText>& source, const ShellWord* outer)
+      : source_(source), outer_(outer), text_(outer != nullptr ? outer->text() : source->text()) {}
+
+  ShellTokens Read() && {
+    ShellTokens read{ReadList(false), std::nullopt};
+    if (!open_) return read;
+    const size_t start = open_->kind == "quote" ? stray_quote_.value_or(open_->start) : open_->start;
+    read.open_part = {open_->kind, InText(*source_, OffsetOf(start)), text_.substr(start)};
+    return read;
+  }
+
+ private:
+  using Kind = ShellToken::Kind;
+
+  struct Opening {
+    std::string_view kind;
+    size_t start;
+  };
+
+  struct HereDocument {
+    std::string delimiter;
+    bool strips_tabs;
+    size_t start;
+  };
 
   // To the end of the text, or if `nested`, past the parenthesis that closes the list.
   std::vector<ShellToken> ReadList(bool nested) {
+    const size_t start = position_;
     std::vector<ShellToken> tokens;
     int open_parentheses = 0;
     int open_cases = 0;  // A pattern of `case` ends in a parenthesis that closes nothing.
@@ -28,17 +52,22 @@ class ShellLexer {
       if (first && token->spelling == "esac" && open_cases > 0) --open_cases;
       if (token->kind == Kind::kOpen) ++open_parentheses;
       if (token->kind == Kind::kClose) {
-        if (nested && open_parentheses == 0 && open_cases == 0) break;
+        if (nested && open_parentheses == 0 && open_cases == 0) return tokens;
         open_parentheses = std::max(0, open_parentheses - 1);
       }
       tokens.push_back(std::move(*token));
     }
+    if (nested) NoteOpen("parenthesis", start - 1);
     return tokens;
   }
 
- private:
-  using Kind = ShellToken::Kind;
+  // The innermost is noted first, and is the one that keeps the others open.
+  void NoteOpen(std::string_view kind, size_t start) {
+    if (!open_ && !is_too_deep_) open_ = {kind, start};
+  }
 
+  size_t OffsetOf(size_t position) const { return outer_ != nullptr ? outer_->OffsetOf(position) : position; }
+  void AppendUnknown(ShellToken& token) const { token.word.Append(ShellWord::kUnknownPart, OffsetOf(position_)); }
   bool AtEnd() const { return position_ >= text_.size(); }
   bool AtOneOf(std::string_view bytes) const { return !AtEnd() && bytes.find(text_[position_]) != std::string::npos; }
   bool LooksAt(std::string_view start) const { return !AtEnd() && text_.substr(position_).starts_with(start); }
@@ -49,7 +78,7 @@ class ShellLexer {
   }
   size_t Next(char byte) const { return std::min(text_.find(byte, position_), text_.size()); }
   void Copy(ShellToken& token) {
-    token.word.Append(text_[position_], position_);
+    token.word.Append(text_[position_], OffsetOf(position_));
     ++position_;
   }
 
@@ -84,6 +113,7 @@ class ShellLexer {
 
   std::optional<ShellToken> ReadRedirection() {
     while (AtOneOf("0123456789&")) ++position_;
+    const size_t start = position_;
     const bool writes = LooksAt(">");
     const bool here_document = !Take("<<<") && Take("<<");
     const bool strips_tabs = here_document && Take("-");
@@ -91,22 +121,24 @@ class ShellLexer {
     if (AtOneOf(">&|")) ++position_;
     if (!SkipBlanks()) return std::nullopt;
     ShellToken target = ReadWord();
-    if (here_document) here_documents_.emplace_back(target.word.text(), strips_tabs);
+    if (here_document) here_documents_.push_back({target.word.text(), strips_tabs, start});
     if (!writes) return std::nullopt;
     target.kind = Kind::kWrittenFile;
     return target;
   }
 
   void SkipHereDocuments() {
-    for (const auto& [delimiter, strips_tabs] : std::exchange(here_documents_, {})) {
-      while (!AtEnd()) {
+    for (const auto& [delimiter, strips_tabs, start] : std::exchange(here_documents_, {})) {
+      bool is_closed = false;
+      while (!is_closed && !AtEnd()) {
         while (strips_tabs && Take("\t")) {
         }
         const size_t end = Next('\n');
         const std::string_view line = text_.substr(position_, end - position_);
         position_ = std::min(end + 1, text_.size());
-        if (line == delimiter) break;
+        is_closed = line == delimiter;
       }
+      if (!is_closed) NoteOpen("here-document", start);
     }
   }
 
@@ -127,16 +159,17 @@ class ShellLexer {
 
   ShellToken ReadWord() {
     const size_t start = position_;
-    ShellToken token{.word = ShellWord(source_, start)};
+    ShellToken token{.word = ShellWord(source_, OffsetOf(start))};
     while (!AtEnd()) {
       if (LooksAt("<(") || LooksAt(">(")) {
-        token.word.Append(ShellWord::kUnknownPart, position_);
+        AppendUnknown(token);
         position_ += 2;
         ReadSubstitution(token);
       } else if (LooksAt("(") && position_ > start &&
                  std::string_view("=@?*+").find(text_[position_ - 1]) != std::string::npos) {
         // An array or an extended glob, whose words are no commands.
-        token.word.Append(ShellWord::kUnknownPart, position_++);
+        AppendUnknown(token);
+        ++position_;
         ShellToken discarded;
         ReadSubstitution(discarded);
       } else if (AtOneOf(" \t\n;&|()<>")) {
@@ -154,7 +187,8 @@ class ShellLexer {
     if (Take("\\")) {
       if (!AtEnd()) Copy(token);
     } else if (LooksAt("$'")) {
-      token.word.Append(ShellWord::kUnknownPart, position_++);
+      AppendUnknown(token);
+      ++position_;
       SkipEscapedText('\'');
     } else if (AtOneOf("'\"")) {
       ReadQuoted(token);
@@ -169,7 +203,10 @@ class ShellLexer {
     const size_t start = position_;
     const std::string_view quote = text_.substr(position_++, 1);
     while (!AtEnd()) {
-      if (Take(quote)) return;
+      if (Take(quote)) {
+        NoteIfStray(start);
+        return;
+      }
       if (quote == "'") {
         Copy(token);
       } else if (AtOneOf("$`")) {
@@ -179,24 +216,37 @@ class ShellLexer {
         Copy(token);
       }
     }
-    token.unclosed_quote = InText(*source_, start);
+    token.unclosed_quote = InText(*source_, OffsetOf(start));
+    NoteOpen("quote", start);
+  }
+
+  // A stray quote pairs with the next one that was meant to open, so the last of the script is not the one to blame.
+  void NoteIfStray(size_t start) {
+    if (stray_quote_ || AtEnd() || AtOneOf(" \t\n;&|)<>'\"\\")) return;
+    if (text_.substr(start, position_ - start).find('\n') != std::string::npos) stray_quote_ = start;
   }
 
   // From the opening byte to past `closer`. Gives the closer's position.
   size_t SkipEscapedText(char closer) {
-    ++position_;
+    const size_t start = position_++;
     while (!AtEnd() && text_[position_] != closer) position_ += text_[position_] == '\\' ? 2 : 1;
+    if (AtEnd()) NoteOpen("quote", start);
     const size_t end = std::min(position_, text_.size());
     position_ = std::min(end + 1, text_.size());
     return end;
   }
 
   void ReadExpansion(ShellToken& token) {
-    token.word.Append(ShellWord::kUnknownPart, position_);
+    AppendUnknown(token);
     if (LooksAt("`")) {
       const size_t start = position_ + 1;
       const size_t end = SkipEscapedText('`');
-      if (depth_ < kMaxShellDepth) AddInner(ShellLexer(source_, start, end, depth_ + 1).ReadList(false), token);
+      if (depth_ >= kMaxShellDepth) return;
+      ShellLexer inner(source_, outer_);
+      inner.text_ = text_.substr(0, end);
+      inner.position_ = start;
+      inner.depth_ = depth_ + 1;
+      AddInner(inner.ReadList(false), token);
       return;
     }
     ++position_;
@@ -216,6 +266,7 @@ class ShellLexer {
   bool Descend() {
     if (depth_ >= kMaxShellDepth) {
       position_ = text_.size();
+      is_too_deep_ = true;
       return false;
     }
     ++depth_;
@@ -224,8 +275,9 @@ class ShellLexer {
 
   void SkipParameter() {
     if (!Descend()) return;
+    const size_t start = position_ - 1;
     ShellToken discarded;
-    while (!AtEnd() && !Take("}")) {
+    while (!AtEnd() && !LooksAt("}")) {
       // Inside double quotes an apostrophe is plain text, as in "${1:?it's needed}".
       if (LooksAt("'")) {
         ++position_;
@@ -233,6 +285,7 @@ class ShellLexer {
         ReadUnquoted(discarded);
       }
     }
+    if (!Take("}")) NoteOpen("brace", start);
     --depth_;
   }
 
@@ -249,16 +302,22 @@ class ShellLexer {
   }
 
   const std::shared_ptr<const SourceText>& source_;
+  const ShellWord* outer_;
   std::string_view text_;
-  size_t position_;
-  int depth_;
-  std::vector<std::pair<std::string, bool>> here_documents_;  // Delimiter, and whether tabs may stand before it.
+  size_t position_ = 0;
+  int depth_ = 0;
+  bool is_too_deep_ = false;
+  std::vector<HereDocument> here_documents_;
+  std::optional<Opening> open_;
+  std::optional<size_t> stray_quote_;
 };
 
 }  // namespace
 
-std::vector<ShellToken> ReadShellTokens(const std::shared_ptr<const SourceText>& source) {
-  return ShellLexer(source, 0, source->text().size(), 0).ReadList(false);
+ShellTokens ReadShellTokens(const std::shared_ptr<const SourceText>& source) {
+  return ShellLexer(source, nullptr).Read();
 }
+
+ShellTokens ReadShellTokens(const ShellWord& script) { return ShellLexer(script.source(), &script).Read(); }
 
 }  // namespace modellint

@@ -40,7 +40,34 @@ bool StartsAtScriptFolder(std::string_view spelling) {
 // Follows the structure of a script just far enough to know the commands and where each one runs.
 class ShellWalker {
  public:
-  explicit ShellWalker(std::string script_folder) : script_folder_(std::move(script_folder)), folder_(script_folder_) {}
+  ShellWalker(WorkingFolder script_folder, ShellLocation start)
+      : script_folder_(std::move(script_folder)),
+        container_(std::move(start.container)),
+        folder_(std::move(start.folder)) {}
+
+  ShellScript Read(ShellTokens read) && {
+    Walk(read.tokens);
+    return {std::move(commands_), std::move(read.open_part)};
+  }
+
+ private:
+  using Kind = ShellToken::Kind;
+
+  struct Scope {
+    enum class Kind : uint8_t { kSubshell, kGroup, kBranch };
+    Kind kind;
+    WorkingFolder entered_in;
+    std::string function;  // Empty unless this is a function's body.
+    size_t first_command;
+    bool moved = false;  // In an earlier branch.
+  };
+
+  struct Function {
+    WorkingFolder defined_in;
+    size_t first_command = 0;
+    size_t end_command = 0;
+    bool moves = false;
+  };
 
   void Walk(std::vector<ShellToken>& tokens) {
     std::vector<ShellToken*> pending;
@@ -68,27 +95,6 @@ class ShellWalker {
     }
     Finish(pending);
   }
-
-  std::vector<ShellCommand> TakeCommands() { return std::move(commands_); }
-
- private:
-  using Kind = ShellToken::Kind;
-
-  struct Scope {
-    enum class Kind : uint8_t { kSubshell, kGroup, kBranch };
-    Kind kind;
-    WorkingFolder entered_in;
-    std::string function;  // Empty unless this is a function's body.
-    size_t first_command;
-    bool moved = false;  // In an earlier branch.
-  };
-
-  struct Function {
-    WorkingFolder defined_in;
-    size_t first_command = 0;
-    size_t end_command = 0;
-    bool moves = false;
-  };
 
   void Step(ShellToken& token, std::vector<ShellToken*>& pending) {
     if (token.kind == Kind::kWord || token.kind == Kind::kWrittenFile) {
@@ -155,7 +161,7 @@ class ShellWalker {
 
   void Record(const std::vector<ShellToken*>& tokens) {
     ShellCommand& command = commands_.emplace_back();
-    command.folder = folder_;
+    command.location = {folder_, container_};
     for (ShellToken* token : tokens) {
       (token->kind == Kind::kWord ? command.words : command.written_files).push_back(std::move(token->word));
       if (token->unclosed_quote) command.unclosed_quote = token->unclosed_quote;
@@ -165,7 +171,7 @@ class ShellWalker {
   void Call(Function& function) {
     if (folder_ != function.defined_in) {
       for (; function.first_command < function.end_command; ++function.first_command) {
-        commands_[function.first_command].folder.reset();
+        commands_[function.first_command].location.folder.reset();
       }
     }
     if (function.moves) folder_.reset();
@@ -187,19 +193,13 @@ class ShellWalker {
   }
 
   WorkingFolder Destination(const ShellToken& target) const {
-    constexpr size_t kLongestPath = 4096;
-    const std::string& text = target.word.text();
-    WorkingFolder destination;
-    if (StartsAtScriptFolder(target.spelling) && target.word.Part(1).known()) {
-      destination = script_folder_ + target.word.Part(1).text();
-    } else if (target.word.known() && !text.starts_with('~') && (folder_ || text.starts_with('/'))) {
-      destination = JoinPath(folder_.value_or("."), text);
-    }
-    if (!destination || destination->size() > kLongestPath) return std::nullopt;
-    return DisplayPath(*destination);
+    if (script_folder_ && StartsAtScriptFolder(target.spelling))
+      return ShellLocation{script_folder_}.Follow("." + target.word.Part(1).text());
+    return ShellLocation{folder_, container_}.Follow(target.word.text());
   }
 
-  std::string script_folder_;
+  WorkingFolder script_folder_;
+  std::shared_ptr<const ShellContainer> container_;
   WorkingFolder folder_;
   WorkingFolder previous_;
   std::vector<WorkingFolder> pushed_;
@@ -211,11 +211,13 @@ class ShellWalker {
 
 }  // namespace
 
-std::vector<ShellCommand> ReadShellCommands(const std::shared_ptr<const SourceText>& source) {
-  std::vector<ShellToken> tokens = ReadShellTokens(source);
-  ShellWalker walker(FolderOf(source->path()));
-  walker.Walk(tokens);
-  return walker.TakeCommands();
+ShellScript ReadShellScript(const std::shared_ptr<const SourceText>& source) {
+  const std::string folder = FolderOf(source->path());
+  return ShellWalker(folder, {folder}).Read(ReadShellTokens(source));
+}
+
+ShellScript ReadShellScript(const ShellWord& text, ShellLocation start) {
+  return ShellWalker(std::nullopt, std::move(start)).Read(ReadShellTokens(text));
 }
 
 }  // namespace modellint

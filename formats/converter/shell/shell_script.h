@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "formats/converter/shell/shell_lexer.h"
+#include "formats/converter/shell/shell_location.h"
 #include "formats/converter/shell/shell_word.h"
 
 namespace modellint {
@@ -12,13 +14,19 @@ namespace modellint {
 struct ShellCommand {
   std::vector<ShellWord> words{};  // The program and its arguments, without leading assignments. May be empty.
   std::vector<ShellWord> written_files{};
-  // The working directory, for a script that is started in its own folder. Nothing if only a run can tell.
-  std::optional<std::string> folder{};
+  ShellLocation location{};  // For a script that is started in its own folder.
   std::optional<Place> unclosed_quote{};
 };
 
-// Every simple command of a script, at any depth, in the order of the text. Calls of the script's own functions are
-// left out. Nothing is run or expanded.
-std::vector<ShellCommand> ReadShellCommands(const std::shared_ptr<const SourceText>& source);
+struct ShellScript {
+  // Every simple command, at any depth, in the order of the text. Calls of the script's own functions are left out.
+  std::vector<ShellCommand> commands;
+  std::optional<OpenShellPart> open_part;
+};
+
+// Nothing is run or expanded.
+ShellScript ReadShellScript(const std::shared_ptr<const SourceText>& source);
+// For the text of `sh -c`, which must outlive the result.
+ShellScript ReadShellScript(const ShellWord& text, ShellLocation start);
 
 }  // namespace modellint

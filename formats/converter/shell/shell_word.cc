@@ -21,8 +21,19 @@ void ShellWord::Append(char byte, size_t offset) {
   offsets_.push_back(static_cast<uint32_t>(offset));
 }
 
+size_t ShellWord::OffsetOf(size_t position) const {
+  if (position < offsets_.size()) return offsets_[position];
+  return offsets_.empty() ? start_ : size_t{offsets_.back()} + 1;
+}
+
+ShellWord ShellWord::UnknownAfter() const {
+  ShellWord word = Part(text_.size());
+  word.Append(kUnknownPart, word.start_);
+  return word;
+}
+
 ShellWord ShellWord::Part(size_t position, size_t count) const {
-  if (position >= text_.size()) return {source_, offsets_.empty() ? start_ : size_t{offsets_.back()} + 1};
+  if (position >= text_.size()) return {source_, OffsetOf(position)};
   ShellWord part(source_, offsets_[position]);
   const size_t end = position + std::min(count, text_.size() - position);
   for (size_t i = position; i < end; ++i) part.Append(text_[i], offsets_[i]);

@@ -33,6 +33,16 @@ class ShellWord {
   const std::string& file() const { return source_->path(); }
   Place place() const { return InText(*source_, start_); }
 
+  const std::shared_ptr<const SourceText>& source() const { return source_; }
+  // Where a byte of the text was written; past the text, where it ends.
+  size_t OffsetOf(size_t position) const;
+  // The source from the first byte of the text on, which shows what an unknown part there stands for.
+  std::string_view SourceFromStart() const { return std::string_view(source_->text()).substr(OffsetOf(0)); }
+
+  // What follows `=`, or else the whole word.
+  ShellWord AfterEqualsSign() const { return Part(text_.find('=') + 1); }
+  // A word that only a run can tell, at the end of this one.
+  ShellWord UnknownAfter() const;
   ShellWord Part(size_t position, size_t count = std::string::npos) const;
   ShellWord Trimmed() const;
   // Keeps empty parts.
