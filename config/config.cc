@@ -45,7 +45,9 @@ bool Config::Excludes(const GlobTarget& model) const { return AnyGlobMatches(exc
 Settings Config::SettingsFor(const ModelSource& source, const GlobTarget& model) const {
   Settings own = settings;
   for (const Override& entry : overrides) {
-    if (entry.Matches(model)) ApplyLayer(entry.rules, own);
+    if (!entry.Matches(model)) continue;
+    ApplyLayer(entry.rules, own);
+    own.model.runtime = entry.runtime.value_or(own.model.runtime);
   }
   AppendTied(conversions, source, own.model.conversions);
   AppendTied(restores, source, own.model.restores);

@@ -35,6 +35,7 @@ struct Override {
   RuleLayer rules;
   std::string file{};
   ConfigPosition at{};
+  std::optional<TargetRuntime> runtime{};
 
   bool Matches(const GlobTarget& model) const;
 };

@@ -12,8 +12,11 @@ inline ConfigKeys TopLevelKeys() {
   return {"version",   "extends",     "exclude",  "fail-on", "target",   "rules",
           "overrides", "conversions", "restores", "waivers", "baseline", "custom"};
 }
-inline ConfigKeys TargetKeys() { return {"tensorflow", "extra-ops"}; }
-inline ConfigKeys OverrideKeys() { return {"paths", "rules"}; }
+inline ConfigKeys TargetKeys() { return {"tensorflow", "extra-ops", "runtime"}; }
+inline ConfigKeys OverrideKeys() { return {"paths", "rules", "target"}; }
+inline ConfigKeys OverrideTargetKeys() { return {"runtime"}; }
+// In the order of TargetRuntime.
+inline ConfigKeys RuntimeNames() { return {"tflite", "tflite-micro", "tflite-gpu", "mediapipe"}; }
 inline ConfigKeys ConversionKeys() { return {"flags", "model", "output"}; }
 inline ConfigKeys RestoreKeys() { return {"graph", "checkpoint", "may-differ", "rename"}; }
 inline ConfigKeys WaiverKeys() { return {"rule", "reason", "path", "subject", "until"}; }

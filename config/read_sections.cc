@@ -1,5 +1,7 @@
 #include "config/read_sections.h"
 
+#include <algorithm>
+#include <optional>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -65,8 +67,18 @@ class SectionReader {
     config_.settings.fail_on = severity;
   }
 
+  static std::optional<TargetRuntime> ReadRuntime(const Record& target) {
+    const YamlNode* node = target.Find("runtime");
+    if (node == nullptr) return std::nullopt;
+    const ConfigKeys names = RuntimeNames();
+    const auto found = std::ranges::find(names, ReadText(*node, "'runtime'"));
+    if (found == names.end()) RefuseUnknown(*node, "runtime", names);
+    return static_cast<TargetRuntime>(found - names.begin());
+  }
+
   void ReadTarget(const Record& target) {
     ModelOptions& options = config_.settings.model;
+    options.runtime = ReadRuntime(target).value_or(options.runtime);
     if (const YamlNode* release = target.Find("tensorflow")) {
       options.tensorflow = ValueOrRefuse(ReleaseNamed(ReadText(*release, "'tensorflow'")), *release);
     }
@@ -75,8 +87,9 @@ class SectionReader {
 
   void ReadOverride(const YamlNode& node) {
     const Record given(node, "an override", OverrideKeys());
-    config_.overrides.push_back({ReadSomeGlobs(given.Require("paths"), "'paths'"),
-                                 ReadRuleLayer(given.Get("rules"), config_.settings), file_, node.at});
+    config_.overrides.push_back(
+        {ReadSomeGlobs(given.Require("paths"), "'paths'"), ReadRuleLayer(given.Get("rules"), config_.settings), file_,
+         node.at, ReadRuntime(Record(given.Get("target"), "an override's 'target'", OverrideTargetKeys()))});
   }
 
   void ReadConversion(const YamlNode& node) {

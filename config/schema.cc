@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "config/keys.h"
 #include "config/presets.h"
 #include "formats/tensorflow/graph/op_registry.h"
 #include "model/dtype.h"
@@ -53,12 +54,15 @@ constexpr std::string_view kSchemaFrame = R"json({
     "target": {"description": "The runtime that the models must load in.", "type": ["object", "null"], "additionalProperties": false,
       "properties": {
         "tensorflow": {"description": "The release, such as '2.15'.", "type": ["string", "number"]},
-        "extra-ops": {"description": "Patterns of ops that the runtime has beyond TensorFlow's own.", "$ref": "#/definitions/texts"}}},
+        "extra-ops": {"description": "Patterns of ops that the runtime has beyond TensorFlow's own.", "$ref": "#/definitions/texts"},
+        "runtime": {"$ref": "#/definitions/runtime"}}},
+    "runtime": {"description": "What opens the .tflite files."},
     "override": {"description": "Other settings for some models. Later overrides win.", "type": "object", "additionalProperties": false,
       "required": ["paths"],
       "properties": {
         "paths": {"description": "Globs, relative to this file.", "$ref": "#/definitions/texts"},
-        "rules": {"$ref": "#/definitions/rules"}}},
+        "rules": {"$ref": "#/definitions/rules"},
+        "target": {"type": ["object", "null"], "additionalProperties": false, "properties": {"runtime": {"$ref": "#/definitions/runtime"}}}}},
     "conversion": {"description": "Ties converter flags to their input and output.", "type": "object", "additionalProperties": false,
       "required": ["flags"],
       "properties": {"flags": {"type": "string"}, "model": {"type": "string"}, "output": {"type": "string"}}},
@@ -171,6 +175,7 @@ std::string ConfigSchema(const RuleList& rules) {
   SchemaJson& definitions = schema["definitions"];
   definitions["base"]["anyOf"] = SchemaJson::array({{{"enum", PresetNames()}}, {{"type", "string"}}});
   definitions["dtype"]["enum"] = TypeNames();
+  definitions["runtime"]["enum"] = RuntimeNames();
   definitions["rules"] = SchemaOfRules(rules);
   for (const OpRegistry& registry : OpRegistry::All()) {
     definitions["target"]["properties"]["tensorflow"]["examples"].push_back(registry.release());

@@ -44,11 +44,7 @@ std::deque<Finding> CollectFindings(Model& model, const Settings& settings) {
     if (const auto own = read.find(rule.id); own != read.end()) {
       for (RuleFault& found : own->second) reporter.Add(std::move(found.fault)).AtMost(found.ceiling);
     }
-    if (rule.definition != nullptr && !model.has_shared_rules()) {
-      reporter.CannotApply(fmt::format("YAML rules do not look inside a {} model", model.kind()));
-    } else if (rule.check != nullptr) {
-      rule.check(model, reporter);
-    }
+    if (rule.check != nullptr) rule.check(model, reporter);
     for (size_t i = first; i < findings.size(); ++i) {
       Finding& finding = findings[i];
       // What is broken does not depend on the severity that the config gives it.

@@ -5,13 +5,9 @@
 #include <string>
 #include <string_view>
 
-#include "model/format.h"
-
 namespace modellint {
 
-bool IsComparable(const ModelSource& source) {
-  return source.format->shared_rules && (source.promises.signatures || source.promises.tensors);
-}
+bool IsComparable(const ModelSource& source) { return source.promises.signatures || source.promises.tensors; }
 
 std::vector<GraphPair> GraphPair::AllIn(const Model& model) {
   std::vector<GraphPair> pairs;

@@ -40,8 +40,6 @@ struct Format {
   std::unique_ptr<Model> (*load)(const ModelSource& source, const ModelOptions& options);
   // For a format whose models can be folders: whether this is one.
   bool (*is_model_folder)(const Tree& tree, const std::string& folder) = nullptr;
-  // Whether `weights`, `diff`, and the policies on what a model holds apply to it.
-  bool shared_rules = true;
 };
 
 // The first claim wins. The last format also loads what has no name to go by: standard input, and files under `--type`.

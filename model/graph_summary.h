@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,6 +15,14 @@ namespace modellint {
 // A graph as every format can describe it. Names are as the model has them, not yet escaped, and lists are in the
 // file's order. Of two signatures or ports with one name, the last counts.
 
+// A real value is `scale * (stored - zero_point)`.
+struct PortQuantization {
+  float scale = 0;
+  int64_t zero_point = 0;
+
+  bool operator==(const PortQuantization& other) const = default;
+};
+
 struct PortSpec {
   std::string key;
   TensorSpec spec;
@@ -21,6 +30,8 @@ struct PortSpec {
   bool has_default = false;
   Place dtype_place{};
   Place shape_place{};
+  std::optional<int64_t> position{};  // Where callers can ask for it by number.
+  std::optional<PortQuantization> quantization{};
 };
 
 // The inputs or the outputs of a signature.
@@ -42,6 +53,19 @@ struct OpUse {
   std::string first_user{};  // For messages: "node 'a'".
   Place first{};
   bool is_also_function = false;  // A function of the model takes the op's name, which must not hide it from a policy.
+  std::vector<int32_t> versions{};  // Ascending, where ops have versions.
+};
+
+// The nodes of one op that compute with more than 8 bits.
+struct WideOpUse {
+  OpUse use;
+  DataType dtype = tensorflow::DT_INVALID;  // That of the first.
+};
+
+// What is known of a graph whose file fixes each tensor's type and size.
+struct DeviceNeeds {
+  int64_t arena_bytes = 0;            // A lower bound for the memory of the tensors that are no constants.
+  std::vector<WideOpUse> wide_ops{};  // Sorted by name.
 };
 
 // What a format calls the parts of a graph.
@@ -74,6 +98,7 @@ struct GraphSummary {
   int64_t functions = 0;
   std::vector<OpUse> ops{};  // Sorted by name.
   OpAge age{};
+  std::optional<DeviceNeeds> device{};
 
   // By the tag that servers ask for.
   bool IsServed() const { return std::ranges::find(tags, "serve") != tags.end(); }

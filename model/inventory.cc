@@ -20,7 +20,7 @@ void SortSignatures(GraphSummary& graph) {
 Inventory InventoryOf(const Model& model) {
   Inventory inventory{.path = model.path(),
                       .kind = model.kind(),
-                      .takes_requests = model.has_shared_rules() && model.TakesRequests(),
+                      .takes_requests = model.TakesRequests(),
                       .files = model.Files(),
                       .graphs = model.Graphs()};
   if (model.document() != nullptr) inventory.message_type = View(model.document()->root().GetDescriptor()->full_name());

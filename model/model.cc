@@ -16,7 +16,7 @@ namespace {
 
 struct ScannedTensors {
   explicit ScannedTensors(const Model& model) {
-    if (model.options().depth < ReadDepth::kValues || !model.has_shared_rules()) return;
+    if (model.options().depth < ReadDepth::kValues) return;
     // Two visits, so that nothing but a range is held for each of many healthy tensors.
     std::vector<ContentScan> scans;
     model.ForEachTensor(TensorChoice::kAll, [&](const TensorEntry& tensor) {
@@ -67,8 +67,6 @@ bool Model::IsOutside(const std::string& path) const {
   return std::ranges::none_of(*options_.checked_folders,
                               [&](const std::string& folder) { return IsWithin(real, folder); });
 }
-
-bool Model::has_shared_rules() const { return source_.format->shared_rules; }
 
 std::vector<ModelFile> Model::Files() const {
   const std::vector<std::string> others = OtherFiles();

@@ -61,8 +61,6 @@ class Model {
   const ModelOptions& options() const { return options_; }
   // Whether the file really lies outside all that the user asked to have checked. No text of it may reach a report.
   bool IsOutside(const std::string& path) const;
-  // See Format::shared_rules.
-  bool has_shared_rules() const;
 
   // What the model holds, in terms that no format owns. The shared rules, `inspect` and `diff` use nothing else. All of
   // it is worked out on demand.

@@ -18,6 +18,9 @@ enum class ReadDepth {
   kValues,     // All floating-point values, for NaN.
 };
 
+// What opens a model, where that is not its format's usual loader.
+enum class TargetRuntime { kStock, kTfliteMicro, kTfliteGpu, kMediaPipe };
+
 // What a model of converter flags converts.
 struct Conversion {
   std::string model;   // May be empty.
@@ -37,6 +40,7 @@ struct ModelOptions {
   std::vector<Pattern> extra_ops{};
   std::string keras{};                    // Likewise.
   std::vector<Pattern> custom_objects{};  // The classes and functions that the program gives to Keras.
+  TargetRuntime runtime = TargetRuntime::kStock;
   ReadDepth depth = ReadDepth::kValues;
   std::vector<Conversion> conversions{};
   std::vector<Restore> restores{};

@@ -43,6 +43,7 @@ struct NonFiniteTensor {
   ValueScan scan;
   bool trainable = false;
   std::vector<std::string> keys{};  // Those under which it is stored, if the subject is its variable's name.
+  std::string infinity_cause{};     // For messages, where the format knows a likely one.
 };
 
 }  // namespace modellint

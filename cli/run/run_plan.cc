@@ -80,6 +80,7 @@ Status RunPlan::PlanModel(const ModelSource& source) {
       if (std::ranges::count(applied, entry) > 0) continue;
       applied.push_back(entry);
       for (const RuleEntry& rule : entry->rules) again.only_rules.push_back(rule.name);
+      if (entry->runtime) again.only_rules.emplace_back("tflite");
     }
     if (again.config->Excludes(again.location)) continue;
     const bool has_other_config = configs.insert(again.config).second;

@@ -54,6 +54,6 @@ std::unique_ptr<Model> LoadTfliteModel(const ModelSource& source, const ModelOpt
 
 }  // namespace
 
-const Format kTfliteFormat = {.claim = ClaimTfliteFile, .load = LoadTfliteModel, .shared_rules = false};
+const Format kTfliteFormat = {.claim = ClaimTfliteFile, .load = LoadTfliteModel};
 
 }  // namespace modellint

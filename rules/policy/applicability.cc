@@ -1,16 +1,10 @@
 #include "rules/policy/applicability.h"
 
-#include <fmt/core.h>
-
 #include "model/graph_summary.h"
 
 namespace modellint {
 
 bool CanApplyPolicy(const Model& model, PolicyNeed need, Reporter& out) {
-  if (!model.has_shared_rules()) {
-    out.CannotApply(fmt::format("policies do not look inside a {} model", model.kind()));
-    return false;
-  }
   if (need == PolicyNeed::kTensors || (need == PolicyNeed::kGraph ? !model.Graphs().empty() : model.TakesRequests()))
     return true;
   // Nobody expects ops or signatures of a script or a state file, and what cannot be read is reported as that.

@@ -70,7 +70,8 @@ void WeightsHoldNoInfinity(const Model& model, Reporter& out) {
   const auto cause = ManyTensorsHold("infinities");
   for (const NonFiniteTensor& weights : model.Derived<SuspectWeights>().all) {
     if (!HasBadInfinity(weights) || (HasBadNan(weights) && out.IsOn("weights/nan"))) continue;
-    ReportWeights(weights, HowMany(weights, weights.scan.infinities, weights.scan.first_infinity, "infinite"), cause,
+    const std::string how_many = HowMany(weights, weights.scan.infinities, weights.scan.first_infinity, "infinite");
+    ReportWeights(weights, weights.infinity_cause.empty() ? how_many : how_many + "; " + weights.infinity_cause, cause,
                   out);
   }
 }
