@@ -28,6 +28,8 @@ struct Diagnostic {
   std::string excerpt{};                // The source line, or the part of a long one around the column.
   int caret = 0;                        // The column's position in `excerpt`, in characters from 1.
   std::vector<std::string> subjects{};  // Of all the faults that it stands for, if they are several.
+  bool is_bulk = false;                 // The file is a data shard, or is binary and large.
+  std::string stand_in{};               // Then the model's main file, unless that is bulk too.
   // From the fault, and in no report.
   std::vector<std::string> aliases{};
   std::shared_ptr<const SharedCause> cause{};

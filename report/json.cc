@@ -50,6 +50,8 @@ ReportJson DiagnosticAsJson(const Diagnostic& diagnostic) {
   json["help"] = diagnostic.help;
   PutPath(json, "model", diagnostic.model);
   PutPath(json, "path", diagnostic.path);
+  if (diagnostic.is_bulk) json["bulk"] = true;
+  if (!diagnostic.stand_in.empty()) PutPath(json, "stand_in", diagnostic.stand_in);
   json["subject"] = diagnostic.subject;
   if (!diagnostic.subjects.empty()) json["subjects"] = diagnostic.subjects;
   json["field"] = diagnostic.field;
@@ -151,7 +153,9 @@ class JsonReportReader {
             .fingerprint = Line(json, "fingerprint"),
             .excerpt = json.contains("excerpt") ? Line(json, "excerpt") : "",
             .caret = Count(json, "caret"),
-            .subjects = json.contains("subjects") ? Lines(json, "subjects") : std::vector<std::string>()};
+            .subjects = json.contains("subjects") ? Lines(json, "subjects") : std::vector<std::string>(),
+            .is_bulk = json.contains("bulk") && Flag(json, "bulk"),
+            .stand_in = json.contains("stand_in") ? Path(json, "stand_in") : ""};
   }
 
   RuleText ReadRule(const ParsedJson& json) {

@@ -74,16 +74,19 @@ ReportJson SarifRule(const RuleText& rule) {
   return json;
 }
 
-// GitHub wants a region for every result, so that of a binary file is its start.
+// GitHub wants a region for every result, so that of a binary file is its start. But its upload action hashes each file
+// that has a region, at some minutes for a GiB. So a smaller file stands in for a bulk one, or else there is no region.
 ReportJson SarifLocation(const Diagnostic& diagnostic) {
   const int line = std::max(diagnostic.line, 1);
   const int column = std::max(diagnostic.column, 1);
   ReportJson json;
-  json["physicalLocation"]["artifactLocation"]["uri"] = SarifUri(diagnostic.path);
-  json["physicalLocation"]["region"] = {{"startLine", line},
-                                        {"startColumn", column},
-                                        {"endLine", line},
-                                        {"endColumn", diagnostic.line == 0 ? column : column + 1}};
+  json["physicalLocation"]["artifactLocation"]["uri"] = SarifUri(FirstNotEmpty(diagnostic.stand_in, diagnostic.path));
+  if (!diagnostic.is_bulk || !diagnostic.stand_in.empty()) {
+    json["physicalLocation"]["region"] = {{"startLine", line},
+                                          {"startColumn", column},
+                                          {"endLine", line},
+                                          {"endColumn", diagnostic.line == 0 ? column : column + 1}};
+  }
   ReportJson logical;
   if (!diagnostic.subject.empty()) logical["name"] = ShortenedForSarif(diagnostic.subject);
   if (!diagnostic.field.empty()) logical["fullyQualifiedName"] = ShortenedForSarif(diagnostic.field);
@@ -135,7 +138,8 @@ class SarifRunWriter {
       json["ruleIndex"] = found->second;
     }
     json["level"] = SeverityName(diagnostic.severity);
-    json["message"] = SarifMessage(ShortenedForSarif(MessageWithField(diagnostic)));
+    const std::string file = diagnostic.stand_in.empty() ? "" : fmt::format(" (in {})", Escape(diagnostic.path));
+    json["message"] = SarifMessage(ShortenedForSarif(MessageWithField(diagnostic) + file));
     json["locations"].push_back(SarifLocation(diagnostic));
     // The only fingerprint that GitHub reads. Its own would be the same for all results in a binary file.
     json["partialFingerprints"]["primaryLocationLineHash"] = fingerprints_[index];

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/unicode.h"
+#include "cli/run/bulk_files.h"
 #include "engine/fingerprint.h"
 #include "engine/runner.h"
 #include "rules/saver/warm_start.h"
@@ -100,6 +101,7 @@ void ReportUnchecked(const ModelSource& source, std::string_view cause, std::str
                            .model = source.path,
                            .path = source.file}};
   AddFingerprints(examined.diagnostics);
+  MarkBulkFiles(source, examined.diagnostics);
 }
 
 }  // namespace
@@ -113,6 +115,7 @@ Examined ExamineModel(const RunPlan& plan, const PlannedModel& model, const Mode
     if (const Baseline* baseline = plan.BaselineOf(*model.config)) {
       examined.suppressed += baseline->Filter(examined.path, examined.diagnostics);
     }
+    MarkBulkFiles(*model.source, examined.diagnostics);
   } catch (const std::bad_alloc&) {
     ReportUnchecked(*model.source, "there is not enough memory", "give modellint more memory, or pass --jobs 1",
                     examined);
