@@ -9,6 +9,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "base/disk.h"
 #include "base/nearest.h"
 #include "base/text.h"
 #include "report/formats.h"
@@ -69,7 +70,7 @@ class CommandOptions {
     Value("--checkpoint", "PREFIX", arguments_.checkpoint, "Compare the graph with this checkpoint instead of its own");
     Flag("--no-weights", arguments_.no_weights, "Do not read tensor data");
     Selection();
-    Flag("--changed", arguments_.changed, "Check what the PATHs and Git's staged deletions affect, as a hook does");
+    Flag("--changed", arguments_.changed, "Check the staged models that the PATHs and staged deletions affect");
     Reports();
   }
 
@@ -275,6 +276,15 @@ Error UnknownOption(const CLI::App& app, const std::string& word) {
   return Fail("unknown option '{}'{}\nSee '{} --help'.", name, DidYouMean(name, known), app.get_name());
 }
 
+// pre-commit appends a commit's files without a `--` before them, and a file's name may start with a dash.
+void SpellOutTrailingFiles(std::vector<std::string>& words) {
+  const auto flag = std::ranges::find(words, "--changed");
+  if (flag == words.end()) return;
+  for (auto word = words.end() - 1; word != flag && Disk().Exists(*word); --word) {
+    if (word->starts_with('-') && *(word - 1) != "--files-from") word->insert(0, "./");
+  }
+}
+
 // Only the command that runs is declared, which keeps the start quick.
 Result<CommandLine> ParseCommand(const CommandSpec& spec, std::vector<std::string> words) {
   CommandLine line;
@@ -282,6 +292,7 @@ Result<CommandLine> ParseCommand(const CommandSpec& spec, std::vector<std::strin
   SetHelpLayout(app);
   CommandOptions options(app, line.arguments);
   (options.*spec.declare)();
+  SpellOutTrailingFiles(words);
   try {
     for (std::string& word : words) {
       // CLI11 would read this as a list.

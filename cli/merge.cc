@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/file.h"
+#include "base/unicode.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/output_guard.h"
@@ -18,8 +19,9 @@ namespace {
 constexpr uint64_t kMaxReportBytes = uint64_t{4} << 30U;
 
 Result<SavedReport> ReadSavedReport(const std::string& path) {
-  const auto text = ReadInput(path, kMaxReportBytes);
+  auto text = ReadInput(path, kMaxReportBytes);
   if (!text) return text.error();
+  NormalizeText(*text);
   return ParseJsonReport(*text);
 }
 

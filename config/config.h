@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/result.h"
+#include "base/tree.h"
 #include "engine/custom_rule_spec.h"
 #include "engine/glob.h"
 #include "engine/settings.h"
@@ -74,7 +75,8 @@ struct RuleBook {
 
 // An error starts with `FILE:LINE:COLUMN: `, unless the file itself cannot be read.
 // `opened` gets each file that was looked for, also if loading fails.
-Result<Config> LoadConfig(const std::string& path, const RuleBook& book, std::vector<std::string>* opened = nullptr);
+Result<Config> LoadConfig(const Tree& tree, const std::string& path, const RuleBook& book,
+                          std::vector<std::string>* opened = nullptr);
 // The same for text that stands for the file `path`.
 Result<Config> ParseConfig(const std::string& path, std::string text, const RuleBook& book);
 

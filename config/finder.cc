@@ -19,9 +19,9 @@ constexpr auto kConfigNames =
 std::string ParentFolder(const std::string& absolute) { return AbsolutePath(absolute + "/.."); }
 
 // Empty if the folder has none. One inside a model would let the model choose how it is checked.
-std::string ConfigFileIn(const std::string& folder) {
-  const std::vector<std::string> files = ConfigFilesIn(folder);
-  if (files.empty() || IsModelFolder(Disk(), Formats(), folder) || IsPartOfModelFolder(Disk(), Formats(), folder))
+std::string ConfigFileIn(const std::string& folder, const Tree& tree) {
+  const std::vector<std::string> files = ConfigFilesIn(folder, tree);
+  if (files.empty() || IsModelFolder(tree, Formats(), folder) || IsPartOfModelFolder(tree, Formats(), folder))
     return "";
   return DisplayPath(files.front());
 }
@@ -30,16 +30,16 @@ std::string ConfigFileIn(const std::string& folder) {
 
 bool IsConfigFileName(std::string_view name) { return std::ranges::count(kConfigNames, name) > 0; }
 
-std::vector<std::string> ConfigFilesIn(const std::string& folder) {
+std::vector<std::string> ConfigFilesIn(const std::string& folder, const Tree& tree) {
   std::vector<std::string> files;
   for (const std::string_view name : kConfigNames) {
-    if (std::string path = JoinPath(folder, name); Disk().Exists(path)) files.push_back(std::move(path));
+    if (std::string path = JoinPath(folder, name); tree.Exists(path)) files.push_back(std::move(path));
   }
   return files;
 }
 
-ConfigFinder::ConfigFinder(const RuleBook& book)
-    : book_(book), defaults_{.settings = Settings::Defaults(book.built_in)} {}
+ConfigFinder::ConfigFinder(const RuleBook& book, const Tree& tree)
+    : tree_(tree), book_(book), defaults_{.settings = Settings::Defaults(book.built_in)} {}
 
 Status ConfigFinder::UseFile(const std::string& path) {
   const Result<const Config*> config = Load(DisplayPath(path));
@@ -49,7 +49,7 @@ Status ConfigFinder::UseFile(const std::string& path) {
 }
 
 Result<const Config*> ConfigFinder::Load(const std::string& path) {
-  Result<Config> config = LoadConfig(path, book_);
+  Result<Config> config = LoadConfig(tree_, path, book_);
   if (!config) return config.error();
   return &by_file_.emplace(path, std::move(*config)).first->second;
 }
@@ -61,7 +61,7 @@ std::string ConfigFinder::FolderOfModel(const ModelSource& source) {
 
 const std::string& ConfigFinder::FileForFolder(const std::string& folder) {
   if (const auto known = file_by_folder_.find(folder); known != file_by_folder_.end()) return known->second;
-  std::string file = ConfigFileIn(folder);
+  std::string file = ConfigFileIn(folder, tree_);
   if (file.empty() && folder != "/" && RepositoryOf(folder) != folder) {
     // What is above a link comes before what is above its target.
     file = FileForFolder(FolderOf(folder));
@@ -75,7 +75,7 @@ Result<const Config*> ConfigFinder::ForFolder(const std::string& folder) {
   const std::string& file = FileForFolder(AbsolutePath(folder));
   if (file.empty()) return &defaults_;
   if (const auto loaded = by_file_.find(file); loaded != by_file_.end()) return &loaded->second;
-  if (const auto rivals = ConfigFilesIn(FolderOf(file));
+  if (const auto rivals = ConfigFilesIn(FolderOf(file), tree_);
       rivals.size() > 1 && ExtensionOf(rivals[1]) == ExtensionOf(file)) {
     return Fail("{}:1: this folder also has a {}; keep one of the two", file, NameOf(rivals[1]));
   }

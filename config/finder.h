@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "base/disk.h"
 #include "base/result.h"
 #include "config/config.h"
 
@@ -14,7 +15,7 @@ namespace modellint {
 // Finds the config of each model. It looks at each folder once and loads each file once. Not for several threads.
 class ConfigFinder {
  public:
-  explicit ConfigFinder(const RuleBook& book);
+  explicit ConfigFinder(const RuleBook& book, const Tree& tree = Disk());
 
   // Either ends the search: this file, or the defaults, then hold for every model.
   Status UseFile(const std::string& path);
@@ -37,6 +38,7 @@ class ConfigFinder {
   // Empty outside a repository.
   const std::string& RepositoryOf(const std::string& folder);
 
+  const Tree& tree_;
   RuleBook book_;
   Config defaults_;
   const Config* fixed_ = nullptr;
@@ -47,6 +49,6 @@ class ConfigFinder {
 
 bool IsConfigFileName(std::string_view name);
 // The files of such names in a folder. The first is the one that counts.
-std::vector<std::string> ConfigFilesIn(const std::string& folder);
+std::vector<std::string> ConfigFilesIn(const std::string& folder, const Tree& tree = Disk());
 
 }  // namespace modellint

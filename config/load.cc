@@ -33,7 +33,7 @@ struct ConfigPart {
 
 class ConfigLoader {
  public:
-  explicit ConfigLoader(const RuleBook& book) : book_(book) {}
+  ConfigLoader(const Tree& tree, const RuleBook& book) : tree_(tree), book_(book) {}
 
   const std::vector<std::string>& opened() const { return opened_; }
 
@@ -72,7 +72,7 @@ class ConfigLoader {
     Result<YamlNode, ConfigMistake> root = ParseYaml(std::move(text));
     if (!root) throw Refusal(root.error());
     RefuseOtherVersion(*root);
-    open_.push_back(Disk().RealPath(origin.path));
+    open_.push_back(tree_.RealPath(origin.path));
     for (const YamlNode& entry : ReadList(TopOf(*root).Get("extends"), "'extends'")) {
       Extend(origin, entry);
       current_ = origin;
@@ -92,13 +92,13 @@ class ConfigLoader {
     }
     const std::string path = DisplayPath(JoinPath(FolderOf(from.path), name));
     if (Contains(name, "://")) Refuse(entry.at, "cannot extend '{}': modellint reads local files only", name);
-    if (!Disk().Exists(path) && name.find_first_of("./") == std::string::npos)
+    if (!tree_.Exists(path) && name.find_first_of("./") == std::string::npos)
       RefuseUnknown(entry, "preset", PresetNames());
     opened_.push_back(path);
-    if (std::ranges::find(open_, Disk().RealPath(path)) != open_.end()) {
+    if (std::ranges::find(open_, tree_.RealPath(path)) != open_.end()) {
       Refuse(entry.at, "extending '{}' makes a cycle, since that file leads back to this one", name);
     }
-    Result<std::string> text = Disk().Read(path, kMaxConfigBytes);
+    Result<std::string> text = tree_.Read(path, kMaxConfigBytes);
     if (!text) Refuse(entry.at, "cannot extend {}: {}", path, text.error().message);
     const std::string here = fmt::format("{}:{}", from.path, entry.at.line);
     AddFile({path, from.extended_at.empty() ? here : from.extended_at}, std::move(*text));
@@ -135,6 +135,7 @@ class ConfigLoader {
     config_.files.push_back(part.origin.path);
   }
 
+  const Tree& tree_;
   const RuleBook& book_;
   Config config_;
   std::vector<ConfigPart> parts_;  // Later ones win.
@@ -147,14 +148,15 @@ class ConfigLoader {
 }  // namespace
 
 Result<Config> ParseConfig(const std::string& path, std::string text, const RuleBook& book) {
-  return ConfigLoader(book).Load(path, std::move(text));
+  return ConfigLoader(Disk(), book).Load(path, std::move(text));
 }
 
-Result<Config> LoadConfig(const std::string& path, const RuleBook& book, std::vector<std::string>* opened) {
+Result<Config> LoadConfig(const Tree& tree, const std::string& path, const RuleBook& book,
+                          std::vector<std::string>* opened) {
   if (opened != nullptr) opened->push_back(path);
-  Result<std::string> text = Disk().Read(path, kMaxConfigBytes);
+  Result<std::string> text = tree.Read(path, kMaxConfigBytes);
   if (!text) return Fail("{}: cannot read the config: {}", path, text.error().message);
-  ConfigLoader loader(book);
+  ConfigLoader loader(tree, book);
   Result<Config> config = loader.Load(path, std::move(*text));
   if (opened != nullptr) opened->insert(opened->end(), loader.opened().begin(), loader.opened().end());
   return config;

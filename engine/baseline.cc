@@ -124,8 +124,8 @@ std::vector<BaselineFinding> SortAndCount(std::vector<BaselineFinding> findings)
 Baseline::Baseline(const std::string& path)
     : folder_(AbsolutePath(FolderOf(path))), real_folder_(Disk().RealPath(folder_)) {}
 
-Result<Baseline> Baseline::Read(const std::string& path) {
-  Result<std::string> text = Disk().Read(path, kMaxBaselineBytes);
+Result<Baseline> Baseline::Read(const std::string& path, const Tree& tree) {
+  Result<std::string> text = tree.Read(path, kMaxBaselineBytes);
   if (!text) return Fail("cannot read the baseline {}: {}", path, text.error().message);
   NormalizeText(*text);
   return Parse(path, *text);

@@ -9,6 +9,7 @@
 #include <tuple>
 #include <vector>
 
+#include "base/disk.h"
 #include "base/result.h"
 #include "engine/diagnostic.h"
 
@@ -39,7 +40,7 @@ class Baseline {
   // An empty one, to be stored at `path`.
   explicit Baseline(const std::string& path);
   // Errors name the file.
-  static Result<Baseline> Read(const std::string& path);
+  static Result<Baseline> Read(const std::string& path, const Tree& tree = Disk());
   static Result<Baseline> Parse(const std::string& path, std::string_view text);
 
   // Removes the diagnostics that are recorded for the model, and says how many. A model that is not recorded takes the

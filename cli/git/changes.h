@@ -1,17 +1,14 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "base/result.h"
 #include "cli/arguments.h"
+#include "cli/git/commit.h"
 #include "model/discovery.h"
 
 namespace modellint {
 
-// For `--changed`: the models that these changed files, and the deletions that Git knows of, can have broken. They are
-// the files' own models, those that a config ties to them, and those that a changed config governs.
-Result<Discovery> DiscoverAffected(std::vector<std::string> changed, const Arguments& arguments,
-                                   DiscoveryOptions options);
+// For `--changed`: the models that the commit can have broken. They are those of its files, those that a config ties to
+// them, and those that a changed config governs. They are read from the commit, which must outlive them.
+Result<Discovery> DiscoverAffected(Commit& commit, const Arguments& arguments, DiscoveryOptions options);
 
 }  // namespace modellint

@@ -6,9 +6,9 @@
 
 namespace modellint {
 
-ConfigInputs InputsOf(const std::string& config_file) {
+ConfigInputs InputsOf(const Tree& tree, const std::string& config_file) {
   ConfigInputs inputs;
-  const Result<Config> config = LoadConfig(DisplayPath(config_file), ProgramRuleBook(), &inputs.files);
+  const Result<Config> config = LoadConfig(tree, DisplayPath(config_file), ProgramRuleBook(), &inputs.files);
   if (!config) {
     inputs.error = config.error();
     return inputs;

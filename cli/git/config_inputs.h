@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/result.h"
+#include "base/tree.h"
 
 namespace modellint {
 
@@ -17,6 +18,6 @@ struct ConfigInputs {
   std::optional<Error> error;  // Why it does not load.
 };
 
-ConfigInputs InputsOf(const std::string& config_file);
+ConfigInputs InputsOf(const Tree& tree, const std::string& config_file);
 
 }  // namespace modellint

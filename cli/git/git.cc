@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <memory>
@@ -32,6 +33,29 @@ Result<std::string> TextOfCapture(const Result<File>& file) {
 
 Error CannotRunGit(int code) { return Fail("cannot run git: {}", ToLower(std::generic_category().message(code))); }
 
+// Left alone, Git downloads what a partial clone lacks, and git-lfs what its store lacks. The empty list of protocols
+// stops a Git that is too old to know GIT_NO_LAZY_FETCH.
+constexpr std::string_view kOfflineSettings[] = {"GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=", "GIT_LFS_SKIP_SMUDGE=1"};
+
+std::vector<std::string> OfflineEnvironment() {
+  std::vector<std::string> variables(std::begin(kOfflineSettings), std::end(kOfflineSettings));
+  for (char** variable = environ; *variable != nullptr; ++variable) {
+    const auto replaces_it = [&](std::string_view setting) {
+      return std::string_view(*variable).starts_with(setting.substr(0, setting.find('=') + 1));
+    };
+    if (std::ranges::none_of(kOfflineSettings, replaces_it)) variables.emplace_back(*variable);
+  }
+  return variables;
+}
+
+std::vector<char*> NullEndedPointers(std::vector<std::string>& words) {
+  std::vector<char*> pointers;
+  pointers.reserve(words.size() + 1);
+  for (std::string& word : words) pointers.push_back(word.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
 }  // namespace
 
 Result<File> RunGitIntoFile(const std::vector<std::string>& arguments, const std::string& path) {
@@ -42,10 +66,7 @@ Result<File> RunGitIntoFile(const std::vector<std::string>& arguments, const std
 
   std::vector<std::string> words = {"git"};
   words.insert(words.end(), arguments.begin(), arguments.end());
-  std::vector<char*> argv;
-  argv.reserve(words.size() + 1);
-  for (std::string& word : words) argv.push_back(word.data());
-  argv.push_back(nullptr);
+  std::vector<std::string> variables = OfflineEnvironment();
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
@@ -53,7 +74,8 @@ Result<File> RunGitIntoFile(const std::vector<std::string>& arguments, const std
   posix_spawn_file_actions_adddup2(&actions, fileno(errors.get()), STDERR_FILENO);
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   pid_t child = 0;
-  const int code = posix_spawnp(&child, "git", &actions, nullptr, argv.data(), environ);
+  const int code = posix_spawnp(&child, "git", &actions, nullptr, NullEndedPointers(words).data(),
+                                NullEndedPointers(variables).data());
   posix_spawn_file_actions_destroy(&actions);
   if (code != 0) return CannotRunGit(code);
 
@@ -63,11 +85,18 @@ Result<File> RunGitIntoFile(const std::vector<std::string>& arguments, const std
   }
   if (status == 0) return CapturedFile(output, path);
   const Result<std::string> message = TextOfCapture(CapturedFile(errors, path));
-  return message ? Fail("git {} failed: {}", arguments.front(), Trim(Split(*message, '\n').front())) : message.error();
+  const std::string& command = arguments.at(arguments.front() == "-C" ? 2 : 0);
+  return message ? Fail("git {} failed: {}", command, Trim(Split(*message, '\n').front())) : message.error();
 }
 
 Result<std::string> RunGit(const std::vector<std::string>& arguments) {
   return TextOfCapture(RunGitIntoFile(arguments, "git"));
+}
+
+Result<std::string> GitLine(const std::vector<std::string>& arguments) {
+  Result<std::string> output = RunGit(arguments);
+  if (output && output->ends_with('\n')) output->pop_back();
+  return output;
 }
 
 Result<std::vector<std::string>> ListWithGit(const std::vector<std::string>& arguments) {
@@ -78,6 +107,10 @@ Result<std::vector<std::string>> ListWithGit(const std::vector<std::string>& arg
     if (!path.empty()) paths.emplace_back(path);
   }
   return paths;
+}
+
+bool IsIgnoredByGit(const std::string& path) {
+  return static_cast<bool>(RunGit({"check-ignore", "--quiet", "--", path}));
 }
 
 }  // namespace modellint

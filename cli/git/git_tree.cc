@@ -1,136 +1,227 @@
 #include "cli/git/git_tree.h"
 
-#include <fcntl.h>
+#include <filesystem>
+#include <system_error>
+#include <utility>
 
 #include "base/disk.h"
-#include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "base/unicode.h"
-#include "cli/git/git.h"
-#include "formats/tensorflow/checkpoint/checkpoint_names.h"
-#include "formats/tensorflow/saved_model/layout.h"
-#include "model/file_fault.h"
 
 namespace modellint {
 namespace {
 
-Result<std::string> GitLine(const std::vector<std::string>& arguments) {
-  Result<std::string> output = RunGit(arguments);
-  if (output && output->ends_with('\n')) output->pop_back();
-  return output;
-}
-
-// Where Git LFS keeps the content that a pointer stands for.
-std::optional<std::string> LfsObjectPath(const std::string& objects, std::string_view pointer) {
-  constexpr std::string_view kLabel = "\noid sha256:";
-  constexpr size_t kHexDigits = 64;
-  const size_t label = pointer.find(kLabel);
-  if (!IsLfsPointer(pointer) || label == std::string_view::npos) return std::nullopt;
-  const std::string_view id = pointer.substr(label + kLabel.size(), kHexDigits);
-  if (id.size() != kHexDigits || id.find_first_not_of("0123456789abcdef") != std::string_view::npos)
-    return std::nullopt;
-  return fmt::format("{}/{}/{}/{}", objects, id.substr(0, 2), id.substr(2, 2), id);
-}
+// How the paths below a folder start. The root's name is empty.
+std::string StartOfChildren(std::string_view inner) { return inner.empty() ? "" : fmt::format("{}/", inner); }
 
 }  // namespace
 
-Result<GitTree> GitTree::At(const std::string& ref) {
-  GitTree revision;
-  const Result<std::string> root = GitLine({"rev-parse", "--show-toplevel"});
-  if (!root) return Fail("--against needs a Git repository: {}", root.error().message);
-  revision.root_ = Disk().RealPath(*root);
-  const Result<std::string> git_folder = GitLine({"rev-parse", "--git-common-dir"});
-  if (!git_folder) return git_folder.error();
-  revision.lfs_objects_ = JoinPath(Disk().RealPath(*git_folder), "lfs/objects");
-
-  const auto tree = GitLine({"rev-parse", "--verify", "--quiet", "--end-of-options", ref + "^{tree}"});
-  if (!tree) return Fail("Git knows no revision '{}'; in a shallow clone, fetch it first", Escape(ref));
-  const auto rows = ListWithGit({"ls-tree", "-r", "-t", "-z", "--full-tree", *tree});
-  if (!rows) return rows.error();
-  for (const std::string& row : *rows) {  // MODE TYPE OBJECT<tab>PATH
-    const size_t tab = row.find('\t');
-    const std::vector<std::string_view> words = Split(std::string_view(row).substr(0, tab), ' ');
-    revision.entries_[row.substr(tab + 1)] = {std::string(words.back()),
-                                              words.at(1) == "blob" ? EntryType::kFile : EntryType::kFolder,
-                                              words.front() == "160000"};
-  }
-  return revision;
+Result<std::unique_ptr<GitTree>> GitTree::At(const std::string& ref) {
+  Result<Repository> repository = Repository::Find();
+  if (!repository) return Fail("--against needs a Git repository: {}", repository.error().message);
+  Result<GitEntries> entries = repository->FilesAt(ref);
+  if (!entries) return entries.error();
+  return std::make_unique<GitTree>(std::move(*repository), std::move(*entries));
 }
 
-// With a slash at its end, unless it is the root.
-Result<std::string> GitTree::PathInRepository(const std::string& folder) const {
-  const std::string real = JoinPath(RealPath(folder), "");
-  const std::string root = JoinPath(root_, "");
-  if (!real.starts_with(root)) return Fail("{} is outside the Git repository", Escape(folder));
-  std::string inner = real.substr(root.size());
-  for (size_t slash = inner.find('/'); slash != std::string::npos; slash = inner.find('/', slash + 1)) {
-    const auto entry = entries_.find(inner.substr(0, slash));
-    if (entry != entries_.end() && entry->second.is_submodule) {
-      return Fail("{} is in the submodule {}; run the comparison there, or exclude it", Escape(folder),
-                  Escape(entry->first));
+GitTree::GitTree(Repository repository, GitEntries entries)
+    : repository_(std::move(repository)), root_slash_(JoinPath(repository_.root(), "")), entries_(std::move(entries)) {
+  entries_[".git"] = {.kind = GitEntry::Kind::kOnDisk};  // The links of git-annex lead there.
+}
+
+const GitEntries::value_type* GitTree::ForeignEntryOver(std::string_view inner) const {
+  for (size_t end = inner.find('/');; end = inner.find('/', end + 1)) {
+    if (const auto found = entries_.find(inner.substr(0, end)); found != entries_.end()) {
+      const GitEntry::Kind kind = found->second.kind;
+      return kind == GitEntry::Kind::kSubmodule || kind == GitEntry::Kind::kOnDisk ? &*found : nullptr;
     }
+    if (end == std::string_view::npos) return nullptr;
   }
-  return inner;
 }
 
-Status GitTree::Covers(const std::string& folder) const {
-  const Result<std::string> inner = PathInRepository(folder);
-  return inner ? Status() : inner.error();
+std::optional<std::string_view> GitTree::InnerPath(std::string_view real) const {
+  if (real == repository_.root()) return "";
+  if (!real.starts_with(root_slash_)) return std::nullopt;
+  real.remove_prefix(root_slash_.size());
+  return ForeignEntryOver(real) == nullptr ? std::optional(real) : std::nullopt;
 }
 
-const GitTree::Entry* GitTree::Find(const std::string& path) const {
-  const Result<std::string> folder = PathInRepository(FolderOf(path));
-  const auto found = folder ? entries_.find(*folder + std::string(NameOf(path))) : entries_.end();
-  return found == entries_.end() ? nullptr : &found->second;
+bool GitTree::HasPathsStarting(std::string_view start) const {
+  const auto first = entries_.lower_bound(start);
+  return first != entries_.end() && first->first.starts_with(start);
+}
+
+std::optional<Result<std::string>> GitTree::LinkAt(const std::string& real) const {
+  const auto inner = InnerPath(real);
+  if (!inner) {
+    std::error_code error;
+    const std::filesystem::path target = std::filesystem::read_symlink(real, error);
+    return error ? std::nullopt : std::optional(Result<std::string>(target.string()));
+  }
+  const auto entry = entries_.find(*inner);
+  if (entry == entries_.end() || entry->second.kind != GitEntry::Kind::kLink) return std::nullopt;
+  const std::scoped_lock lock(mutex_);
+  const auto [known, is_new] = link_targets_.try_emplace(entry->first);
+  if (is_new) known->second = repository_.LinkTarget(entry->second, entry->first);
+  return known->second;
+}
+
+GitTree::Spot GitTree::Follow(const std::string& path) const {
+  constexpr int kMostLinks = 40;  // As in Linux.
+  std::error_code ignored;
+  Spot spot{.real = path.starts_with('/') ? "/" : std::filesystem::current_path(ignored).string()};
+  std::string rest = path;
+  for (int links = 0; !rest.empty();) {
+    const std::string name = rest.substr(0, rest.find('/'));
+    rest.erase(0, name.size() + 1);
+    if (name.empty() || name == ".") continue;
+    spot.real = name == ".." ? FolderOf(spot.real) : JoinPath(spot.real, name);
+    const auto target = spot.failure ? std::nullopt : LinkAt(spot.real);
+    if (!target) continue;
+    spot.is_through_link |= InnerPath(spot.real).has_value();
+    if (!*target || ++links > kMostLinks) {
+      spot.failure = *target ? Fail("too many levels of symbolic links") : target->error();
+      continue;
+    }
+    spot.real = (*target)->starts_with('/') ? "/" : FolderOf(spot.real);
+    rest = fmt::format("{}/{}", **target, rest);
+  }
+  return spot;
 }
 
 Result<File> GitTree::Open(const std::string& path) const {
-  const Entry* entry = Find(path);
-  if (entry == nullptr) return Fail("no such file or directory");
-  if (entry->type != EntryType::kFile) return Fail("it is a folder");
-  Result<File> blob = RunGitIntoFile({"cat-file", "blob", entry->object}, path);
-  const Result<std::string> pointer = blob ? blob->ReadAll(kMaxLfsPointerBytes) : blob.error();
-  const auto object = pointer ? LfsObjectPath(lfs_objects_, *pointer) : std::nullopt;
-  if (!object || !Disk().IsFile(*object)) return blob;
-  const int descriptor = open(object->c_str(), O_RDONLY | O_CLOEXEC);
-  return descriptor < 0 ? LastSystemError() : File::Adopt(path, descriptor);
+  if (path == kStandardInput) return Disk().Open(path);
+  const Spot spot = Follow(path);
+  if (spot.failure) return *spot.failure;
+  const auto inner = InnerPath(spot.real);
+  if (!inner && Disk().Exists(spot.real)) return OpenOnDiskAs(spot.real, path);
+  if (inner) {
+    if (const auto entry = entries_.find(*inner); entry != entries_.end())
+      return repository_.Open(entry->second, entry->first, path);
+    if (HasPathsStarting(StartOfChildren(*inner))) return Fail("it is a folder");
+  }
+  if (Contains(spot.real, "/annex/objects/")) return Fail("this clone lacks its content; `git annex get` brings it");
+  if (TypeOf(path) == EntryType::kOther) return Fail("it is a symbolic link that leads nowhere");
+  return Disk().Exists(path) ? Fail("it is not in Git") : Fail("no such file or directory");
 }
 
 EntryType GitTree::TypeOf(const std::string& path) const {
-  const Entry* entry = Find(path);
-  return entry == nullptr ? EntryType::kMissing : entry->type;
+  const Spot spot = Follow(path);
+  if (spot.failure) return EntryType::kOther;
+  if (const auto inner = InnerPath(spot.real)) {
+    if (entries_.contains(*inner)) return EntryType::kFile;
+    if (HasPathsStarting(StartOfChildren(*inner))) return EntryType::kFolder;
+  } else if (const EntryType type = Disk().TypeOf(spot.real); type != EntryType::kMissing) {
+    return type;
+  }
+  return LinkAt(JoinPath(RealPath(FolderOf(path)), NameOf(path))) ? EntryType::kOther : EntryType::kMissing;
 }
 
 Result<Listing> GitTree::List(const std::string& folder) const {
-  const Result<std::string> start = PathInRepository(folder);
-  if (!start) return start.error();
+  const Spot spot = Follow(folder);
+  if (spot.failure) return *spot.failure;
+  const auto inner = InnerPath(spot.real);
+  if (!inner) return Disk().List(spot.real);
+  const std::string start = StartOfChildren(*inner);
   std::vector<FolderEntry> found;
-  for (auto entry = entries_.lower_bound(*start); entry != entries_.end() && entry->first.starts_with(*start);
-       ++entry) {
-    std::string name = entry->first.substr(start->size());
-    if (!Contains(name, "/")) found.push_back({std::move(name), entry->second.type});
+  for (auto entry = entries_.lower_bound(start); entry != entries_.end() && entry->first.starts_with(start);) {
+    const size_t slash = entry->first.find('/', start.size());
+    const std::string child = entry->first.substr(0, slash);
+    FolderEntry listed{.name = child.substr(start.size()), .type = EntryType::kFolder};
+    if (slash != std::string::npos) {
+      entry = entries_.lower_bound(child + static_cast<char>('/' + 1));  // Past all that lies below it.
+    } else {
+      const bool is_plain = (entry++)->second.kind == GitEntry::Kind::kFile;
+      listed.type = is_plain ? EntryType::kFile : TypeOf(root_slash_ + child);
+      listed.is_link = !is_plain && LinkAt(root_slash_ + child).has_value();
+    }
+    if (listed.type != EntryType::kMissing) found.push_back(std::move(listed));
   }
   return Listing(std::move(found));
 }
 
-// Links are followed as they are in the checkout.
-std::string GitTree::RealPath(const std::string& path) const { return Disk().RealPath(path); }
+std::string GitTree::RealPath(const std::string& path) const { return Follow(path).real; }
 
-std::vector<std::string> GitTree::RemovedModels(const std::string& folder) const {
-  std::vector<std::string> removed;
-  const Result<std::string> start = PathInRepository(folder);
-  if (!start) return removed;
-  for (auto entry = entries_.lower_bound(*start); entry != entries_.end() && entry->first.starts_with(*start);
-       ++entry) {
-    const std::string path = JoinPath(root_, entry->first);
-    const bool is_saved_model = NameOf(path) == SavedModelLayout::kBinaryGraph;
-    const bool is_index = path.ends_with(".index") && NameOf(path) != NameOf(SavedModelLayout::kVariablesIndex);
-    if (!is_saved_model && !is_index) continue;
-    if (!Disk().Exists(path))
-      removed.push_back(DisplayPath(is_saved_model ? FolderOf(path) : CheckpointPrefixOf(Disk(), path)));
+std::vector<std::string> GitTree::FilesNamed(bool (*is_wanted)(std::string_view name)) const {
+  std::vector<std::string> files;
+  for (const auto& [name, entry] : entries_) {
+    if (is_wanted(NameOf(name))) files.push_back(root_slash_ + name);
   }
-  return removed;
+  return files;
+}
+
+Status GitTree::Covers(const std::string& folder) const {
+  const Spot spot = Follow(folder);
+  if (InnerPath(spot.real)) return {};
+  if (!spot.real.starts_with(root_slash_))
+    return spot.is_through_link ? Status() : Fail("{} is outside the Git repository", Escape(folder));
+  const auto* foreign = ForeignEntryOver(std::string_view(spot.real).substr(root_slash_.size()));
+  if (foreign->second.kind != GitEntry::Kind::kSubmodule) return {};
+  return Fail("{} is in the submodule {}; run the comparison there, or exclude it", Escape(folder),
+              Escape(foreign->first));
+}
+
+bool GitTree::LeadsOutside(const std::string& path) const {
+  const std::string real = RealPath(path);
+  return !InnerPath(real) && !IsWithin(real, repository_.git_folder());
+}
+
+const GitEntry* GitTree::EntryAt(const std::string& path) const {
+  const std::string real = RealPath(path);
+  const auto inner = InnerPath(real);
+  const auto entry = inner ? entries_.find(*inner) : entries_.end();
+  return entry == entries_.end() ? nullptr : &entry->second;
+}
+
+std::vector<std::string> GitTree::GoneFrom(const std::string& folder) const {
+  std::vector<std::string> gone;
+  const std::string real = Disk().RealPath(folder);
+  const auto inner = InnerPath(real);
+  if (!inner) return gone;
+  const std::string start = StartOfChildren(*inner);
+  for (auto entry = entries_.lower_bound(start); entry != entries_.end() && entry->first.starts_with(start); ++entry) {
+    const auto& [name, file] = *entry;
+    const bool is_held = file.kind == GitEntry::Kind::kFile || file.kind == GitEntry::Kind::kLink;
+    if (is_held && !file.is_checked_out && !file.is_left_out && !Disk().Exists(root_slash_ + name))
+      gone.push_back(root_slash_ + name);
+  }
+  return gone;
+}
+
+void GitTree::BorrowFromDisk(const std::string& path) {
+  const std::string real = RealPath(path);
+  const auto inner = InnerPath(real);
+  if (!inner || entries_.contains(*inner) || HasPathsStarting(StartOfChildren(*inner))) return;
+  const std::string_view name = NameOf(real);
+  std::vector<std::string> parts;
+  const Listing beside = Disk().EntriesOf(FolderOf(real));
+  for (const FolderEntry& entry : beside.StartingWith(name)) {
+    const std::string ending = entry.name.substr(name.size());
+    if (!ending.empty() && !ending.starts_with('.')) continue;
+    parts.push_back(std::string(*inner) + ending);
+    if (entries_.contains(parts.back())) return;
+  }
+  for (const std::string& part : parts) entries_[part] = {.kind = GitEntry::Kind::kOnDisk};
+}
+
+void GitTree::ShowWorkingCopy(const std::string& path) {
+  const std::string real = JoinPath(RealPath(FolderOf(path)), NameOf(path));
+  const auto inner = InnerPath(real);
+  const auto entry = inner ? entries_.find(*inner) : entries_.end();
+  if (entry != entries_.end() && !entry->second.is_checked_out) entry->second.kind = GitEntry::Kind::kOnDisk;
+}
+
+void GitTree::BorrowFromDvc() {
+  constexpr std::string_view kEnding = ".dvc";
+  std::vector<std::string> kept;
+  for (const auto& [name, entry] : entries_) {
+    if (name.ends_with(kEnding)) kept.push_back(name.substr(0, name.size() - kEnding.size()));
+  }
+  for (const std::string& name : kept) {
+    if (!NameOf(name).empty() && !HasPathsStarting(name + "/"))
+      entries_.try_emplace(name, GitEntry{.kind = GitEntry::Kind::kOnDisk});
+  }
 }
 
 }  // namespace modellint

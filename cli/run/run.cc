@@ -91,8 +91,8 @@ Status RequireWarmStartCompared(const Arguments& arguments, const std::vector<Ex
 }  // namespace
 
 Result<Outcome> RunOverModels(const Arguments& arguments, RunKind kind, const Discovery& targets,
-                              const ModelLoader& load) {
-  const Result<std::unique_ptr<RunPlan>> made = RunPlan::Make(arguments, kind, targets);
+                              const ModelLoader& load, const Tree& configs) {
+  const Result<std::unique_ptr<RunPlan>> made = RunPlan::Make(arguments, kind, targets, configs);
   if (!made) return made.error();
   const RunPlan& plan = **made;
   if (!arguments.write_baseline.empty()) {

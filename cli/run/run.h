@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 
+#include "base/disk.h"
 #include "base/result.h"
 #include "cli/arguments.h"
 #include "cli/commands.h"
@@ -23,8 +24,8 @@ using ModelLoader = std::function<Result<LoadedModel>(const ModelSource&, const 
 enum class RunKind { kCheck, kDiff };
 
 // What `check` and `diff` share: finds each model's settings, loads it, runs the rules, applies waivers and the
-// baseline, and writes the reports.
+// baseline, and writes the reports. Configs and baselines are read from `configs`.
 Result<Outcome> RunOverModels(const Arguments& arguments, RunKind kind, const Discovery& targets,
-                              const ModelLoader& load);
+                              const ModelLoader& load, const Tree& configs = Disk());
 
 }  // namespace modellint

@@ -20,11 +20,12 @@ ModelSource UnderOtherPath(ModelSource source, const std::string& path) {
 
 }  // namespace
 
-RunPlan::RunPlan(const Arguments& arguments, RunKind kind)
-    : arguments_(arguments), kind_(kind), finder_(ProgramRuleBook()), today_(Today()) {}
+RunPlan::RunPlan(const Arguments& arguments, RunKind kind, const Tree& tree)
+    : arguments_(arguments), kind_(kind), tree_(tree), finder_(ProgramRuleBook(), tree), today_(Today()) {}
 
-Result<std::unique_ptr<RunPlan>> RunPlan::Make(const Arguments& arguments, RunKind kind, const Discovery& targets) {
-  std::unique_ptr<RunPlan> plan(new RunPlan(arguments, kind));
+Result<std::unique_ptr<RunPlan>> RunPlan::Make(const Arguments& arguments, RunKind kind, const Discovery& targets,
+                                               const Tree& tree) {
+  std::unique_ptr<RunPlan> plan(new RunPlan(arguments, kind, tree));
   if (const Status found = plan->FindConfigs(targets); !found) return found.error();
   Result<CommandLineSettings> command_line = CommandLineSettings::From(arguments, plan->configs_);
   if (!command_line) return command_line.error();
@@ -133,13 +134,15 @@ Status RunPlan::ReadBaselines() {
   for (const Config* config : askers) {
     const std::string path = BaselinePathOf(config);
     if (path.empty() || baselines_.contains(path)) continue;
-    Result<Baseline> baseline = Baseline::Read(path);
+    Result<Baseline> baseline = Baseline::Read(path, tree_);
     if (baseline) {
       baselines_.emplace(path, std::move(*baseline));
       continue;
     }
     const std::string where =
         config == nullptr ? "" : fmt::format("{}:{}: ", config->baseline->file, config->baseline->at.line);
+    if (!tree_.Exists(path) && Disk().Exists(path))
+      return Fail("{}{}; `git add {}` stages it", where, baseline.error().message, path);
     return Fail("{}{}; {}`modellint check --write-baseline {}` writes a new one", where, baseline.error().message,
                 Disk().Exists(path) ? "mend it, or remove it, and then " : "", path);
   }

@@ -30,8 +30,9 @@ struct PlannedModel {
 // All that is settled before the first model is read, so that a mistake in it ends the run at once.
 class RunPlan {
  public:
-  // The arguments and the targets must outlive the plan.
-  static Result<std::unique_ptr<RunPlan>> Make(const Arguments& arguments, RunKind kind, const Discovery& targets);
+  // Configs and baselines are read from `tree`. It, the arguments and the targets must outlive the plan.
+  static Result<std::unique_ptr<RunPlan>> Make(const Arguments& arguments, RunKind kind, const Discovery& targets,
+                                               const Tree& tree);
 
   RunKind kind() const { return kind_; }
   // Without the excluded ones.
@@ -55,7 +56,7 @@ class RunPlan {
   const Baseline* BaselineOf(const Config& config) const;
 
  private:
-  RunPlan(const Arguments& arguments, RunKind kind);
+  RunPlan(const Arguments& arguments, RunKind kind, const Tree& tree);
 
   Status FindConfigs(const Discovery& targets);
   Status PlanModel(const ModelSource& source);
@@ -67,6 +68,7 @@ class RunPlan {
 
   const Arguments& arguments_;
   RunKind kind_;
+  const Tree& tree_;
   ConfigFinder finder_;
   std::vector<PlannedModel> models_;
   std::deque<ModelSource> linked_sources_;

@@ -3,6 +3,7 @@
 #include <array>
 #include <fstream>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "base/disk.h"
@@ -25,6 +26,8 @@ constexpr uint64_t kMaxPathListBytes = uint64_t{1} << 30U;
 Status AddListedPaths(const std::string& list_path, std::vector<std::string>& paths) {
   auto list = ReadInput(list_path, kMaxPathListBytes);
   if (!list) return Fail("cannot read the list '{}': {}", list_path, list.error().message);
+  if (list->starts_with("\xFF\xFE") || list->starts_with("\xFE\xFF"))
+    NormalizeText(*list);  // Its NUL bytes separate nothing.
   const char separator = list->find('\0') == std::string::npos ? '\n' : '\0';
   if (separator == '\n') NormalizeText(*list);
   for (const std::string_view path : Split(*list, separator)) {
@@ -63,6 +66,11 @@ Result<std::string> ReadInput(const std::string& path, uint64_t max_bytes) {
 }
 
 Result<Discovery> SelectTargets(const Arguments& arguments) {
+  std::optional<Commit> none;
+  return SelectTargets(arguments, none);
+}
+
+Result<Discovery> SelectTargets(const Arguments& arguments, std::optional<Commit>& commit) {
   const auto options = DiscoveryOptionsFor(arguments);
   if (!options) return options.error();
 
@@ -73,8 +81,13 @@ Result<Discovery> SelectTargets(const Arguments& arguments) {
     paths = {"."};
   }
 
+  if (arguments.changed) {
+    Result<Commit> found = Commit::Of(paths);
+    if (!found) return found.error();
+    commit = std::move(*found);
+  }
   auto discovery =
-      arguments.changed ? DiscoverAffected(paths, arguments, *options) : Discover(Disk(), Formats(), paths, *options);
+      commit ? DiscoverAffected(*commit, arguments, *options) : Discover(Disk(), Formats(), paths, *options);
   if (const auto shard = Shard::Parse(arguments.shard); shard && discovery) {
     if (discovery->models.empty() && !arguments.allow_empty) {
       return Fail("found no model in any shard; pass --allow-empty if that is fine");

@@ -29,6 +29,12 @@ jobs:
           sarif_file: modellint.sarif
           category: modellint
 
+      # The checkout has the LFS objects of the new models only. `diff` needs the old ones too, but no data shard.
+      - if: ${{ !cancelled() && github.event_name == 'pull_request' }}
+        run: git lfs fetch origin "$BASE" --exclude '*.data-*-of-*'
+        env:
+          BASE: ${{ github.event.pull_request.base.sha }}
+
       - if: ${{ !cancelled() && github.event_name == 'pull_request' }}
         uses: OWNER/modellint@v0.1.0
         with:

@@ -56,6 +56,13 @@ class SystemHook(FolderTest):
                     output = self.commit(change, status)
                     self.assertEqual(output.count(expected), 1, output)
 
+        with self.subTest("a shard that stays on disk"):
+            self.shell("git reset -q --hard start")
+            self.assertIn("1 error in 1 model", self.shell(f"git rm -q --cached {SHARD} && git commit -qm change", 1))
+        with self.subTest("once, with other kinds of hook installed, and for a name with a dash"):
+            self.shell("pre-commit install -t prepare-commit-msg -t commit-msg -t post-commit")
+            self.assertEqual(self.commit("echo text > ./-notes.txt", 0).count("No models to check."), 1)
+            self.shell("pre-commit uninstall -t prepare-commit-msg -t commit-msg -t post-commit")
         with self.subTest("all files"):
             self.shell("git reset -q --hard start")
             self.assertEqual(self.shell("pre-commit run --all-files", status=1).count("[weights/nan]"), 1)
