@@ -118,8 +118,6 @@ bool IncludesFlagfile(const Tree& tree, const std::string& includer, const std::
          });
 }
 
-bool MentionsConverter(std::string_view text) { return Contains(text, "tflite_convert") || Contains(text, "toco"); }
-
 }  // namespace
 
 std::optional<std::string> ConverterCommand::Resolve(const ShellWord& path) const {

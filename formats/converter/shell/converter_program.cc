@@ -139,6 +139,8 @@ std::optional<ConverterCall> SkipWrappers(std::span<const ShellWord> words) {
   return call;
 }
 
+bool MentionsConverter(std::string_view text) { return Contains(text, "tflite_convert") || Contains(text, "toco"); }
+
 bool IsShellName(std::string_view name) {
   return name == "sh" || name == "bash" || name == "dash" || name == "ash" || name == "ksh" || name == "zsh";
 }

@@ -19,6 +19,7 @@ struct ConverterCall {
 // Where the program is that wrappers such as `sudo` and `env` start, whichever it is. Nothing if there is none.
 std::optional<ConverterCall> SkipWrappers(std::span<const ShellWord> words);
 
+bool MentionsConverter(std::string_view text);
 bool IsShellName(std::string_view name);
 // Whether a command that begins with this word could lead to the converter.
 bool MayStartConverter(const ShellWord& program);

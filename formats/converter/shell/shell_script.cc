@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "base/path.h"
+#include "formats/converter/shell/converter_program.h"
 #include "formats/converter/shell/shell_lexer.h"
 
 namespace modellint {
@@ -35,6 +36,18 @@ bool StartsAtScriptFolder(std::string_view spelling) {
   std::string bare(spelling);
   std::erase_if(bare, [](char byte) { return byte == '"' || byte == ' ' || byte == '{' || byte == '}'; });
   return std::ranges::any_of(kIdioms, [&](std::string_view idiom) { return bare.starts_with(idiom); });
+}
+
+// Whether a wrapper of moderate length runs "$@", "$*" or "$1".
+bool ForwardsArguments(std::span<const ShellWord> words) {
+  constexpr size_t kMostWords = 64;
+  if (words.empty() || words.size() > kMostWords || words.back().known() || words.back().text().size() != 1 ||
+      IsKeyword(words[0].text(), {"echo", "printf"}) || FindConverterCall(words)) {
+    return false;
+  }
+  const std::string_view written = words.back().SourceFromStart();
+  return IsKeyword(written.substr(0, 2), {"$@", "$*", "$1"}) ||
+         IsKeyword(written.substr(0, 4), {"${@}", "${*}", "${1}"});
 }
 
 // Follows the structure of a script just far enough to know the commands and where each one runs.
@@ -67,6 +80,7 @@ class ShellWalker {
     size_t first_command = 0;
     size_t end_command = 0;
     bool moves = false;
+    std::optional<size_t> forwarder{};  // The last command that ends in the function's arguments.
   };
 
   void Walk(std::vector<ShellToken>& tokens) {
@@ -137,7 +151,8 @@ class ShellWalker {
     if (kind == Scope::Kind::kSubshell) folder_ = scope.entered_in;
     const bool moved = scope.moved || folder_ != scope.entered_in;
     if (!scope.function.empty()) {
-      functions_[scope.function] = {scope.entered_in, scope.first_command, commands_.size(), moved};
+      functions_[scope.function] = {scope.entered_in, scope.first_command, commands_.size(), moved,
+                                    LastForwarder(scope.first_command)};
       folder_ = scope.entered_in;
     } else if (moved && kind == Scope::Kind::kBranch) {
       folder_.reset();
@@ -151,6 +166,7 @@ class ShellWalker {
     if (program == "function" && tokens.size() == 2) {
       function_name_ = tokens[1]->word.text();
     } else if (const auto function = functions_.find(program); function != functions_.end()) {
+      Forward(function->second, std::span(tokens).subspan(1));
       Call(function->second);
     } else if (IsKeyword(program, {"cd", "pushd", "popd"})) {
       Move(program, std::span(tokens).subspan(1));
@@ -166,6 +182,30 @@ class ShellWalker {
       (token->kind == Kind::kWord ? command.words : command.written_files).push_back(std::move(token->word));
       if (token->unclosed_quote) command.unclosed_quote = token->unclosed_quote;
     }
+  }
+
+  std::optional<size_t> LastForwarder(size_t first_command) const {
+    constexpr size_t kMostCommands = 32;
+    const size_t end = std::min(commands_.size(), first_command + kMostCommands);
+    for (size_t i = end; i > first_command; --i) {
+      if (ForwardsArguments(commands_[i - 1].words)) return i - 1;
+    }
+    return std::nullopt;
+  }
+
+  // `run tflite_convert ...` after `run() { docker run IMAGE "$@"; }`.
+  void Forward(const Function& function, std::span<ShellToken* const> arguments) {
+    const auto mentions_converter = [](const ShellToken* token) { return MentionsConverter(token->word.text()); };
+    if (!function.forwarder || std::ranges::none_of(arguments, mentions_converter)) return;
+    ShellCommand command = commands_[*function.forwarder];
+    command.words.pop_back();
+    command.location.folder =
+        command.location.folder == function.defined_in && !function.moves ? folder_ : std::nullopt;
+    for (const ShellToken* token : arguments) {
+      if (token->kind == Kind::kWord) command.words.push_back(token->word);
+      if (token->unclosed_quote) command.unclosed_quote = token->unclosed_quote;
+    }
+    commands_.push_back(std::move(command));
   }
 
   void Call(Function& function) {

@@ -19,7 +19,8 @@ struct ShellCommand {
 };
 
 struct ShellScript {
-  // Every simple command, at any depth, in the order of the text. Calls of the script's own functions are left out.
+  // Every simple command, at any depth, in the order of the text. Calls of the script's own functions are left out, but
+  // for what a wrapping function makes of a converter's call.
   std::vector<ShellCommand> commands;
   std::optional<OpenShellPart> open_part;
 };
