@@ -2,6 +2,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,6 +11,7 @@
 
 #include <fmt/core.h>
 
+#include "base/text.h"
 #include "base/wildcard.h"
 #include "engine/rule.h"
 #include "formats/tensorflow/graph/constant.h"
@@ -25,7 +27,6 @@
 #include "formats/tensorflow/saved_model/entry_points.h"
 #include "rules/common/python_ops.h"
 #include "rules/common/shared_causes.h"
-#include "base/text.h"
 
 namespace modellint {
 namespace {
@@ -162,15 +163,30 @@ bool CanSupplyInput(const Node& node, const FileOps& kind) {
   return kind.use == FileUse::kRead || kind.use == FileUse::kWriteIfNamed || node.op().starts_with("SnapshotDataset");
 }
 
+std::string_view TimeOf(EntryPoint entry_point) {
+  constexpr std::array<std::string_view, 4> kWhen = {"on a request", "on load", "on load", "on saving"};
+  return kWhen.at(static_cast<size_t>(entry_point));
+}
+
 // "; it runs on load: the init op -> ...", or nothing without a entry point.
 std::string WhenItRuns(const Node& node, std::optional<EntryPoint> entry_point) {
   if (!entry_point) return "";
-  constexpr std::array<std::string_view, 4> kWhen = {"on a request", "on load", "on load", "on saving"};
-  return fmt::format("; it runs {}: {}", kWhen.at(static_cast<size_t>(*entry_point)),
+  return fmt::format("; it runs {}: {}", TimeOf(*entry_point),
                      EntryPoints::Of(node.graph().program()).ChainTo(*entry_point, node));
 }
 
 std::string DescribeWithOp(const Node& node) { return fmt::format("{} (op {})", node.Describe(), node.op()); }
+
+// A function that restores a model has one node for each variable.
+std::shared_ptr<const SharedCause> CauseOfFileAccess(const Node& node, bool reads,
+                                                     std::optional<EntryPoint> entry_point) {
+  return CauseIn(
+      node.graph().program().model(),
+      {.things = "nodes",
+       .after = fmt::format(" of the op {} {}{}", node.op(), reads ? "read files that are no assets" : "write to files",
+                            entry_point ? fmt::format("; they run {}", TimeOf(*entry_point)) : ""),
+       .least = kManyFaults});
+}
 
 void ReportFileAccess(const Node& node, const FileOps& kind, std::optional<EntryPoint> entry_point, Reporter& out) {
   if (CanSupplyInput(node, kind) && IsAcceptedTrainingInput(node, out)) return;
@@ -181,7 +197,8 @@ void ReportFileAccess(const Node& node, const FileOps& kind, std::optional<Entry
           !reads ? ""
           : path ? ", which is no asset"
                  : " that is no asset",
-          WhenItRuns(node, entry_point));
+          WhenItRuns(node, entry_point))
+      .Because(path ? nullptr : CauseOfFileAccess(node, reads, entry_point));
 }
 
 // For the ops that matter only if something runs them: what does.

@@ -99,11 +99,16 @@ ShapeConflict ConflictOf(const Node& node, const Objection& objection, std::span
 }
 
 ShapeConflict OutputConflict(const Node& node, size_t output, const Dims* recorded, const Dims* inferred) {
-  return {.kind = ShapeConflict::Kind::kRecord,
-          .node = &node,
-          .fault = {AttrValuePlace(node, kOutputShapes), node.QualifiedName(),
-                    fmt::format("{} {} records the shape {} for output {}, but gives {}", node.op(), node.Describe(),
-                                ShapeText(recorded), output, ShapeText(inferred))}};
+  const bool is_old_record = node.op().starts_with("FusedBatchNormGrad") && output >= 3;
+  return {
+      .kind = ShapeConflict::Kind::kRecord,
+      .node = &node,
+      .fault = {AttrValuePlace(node, kOutputShapes), node.QualifiedName(),
+                fmt::format("{} {} records the shape {} for output {}, but gives {}", node.op(), node.Describe(),
+                            ShapeText(recorded), output, ShapeText(inferred)),
+                is_old_record ? "TensorFlow 1 recorded this shape, and TensorFlow 2 infers another; remove the attr "
+                                "_output_shapes from the graph's FusedBatchNormGrad nodes"
+                              : ""}};
 }
 
 ShapeConflict ArgumentConflict(const Graph& function, const ArgumentRecord& argument,
