@@ -69,6 +69,13 @@ std::optional<Fault> StateFault(const Model& model, const CheckpointState& state
         fmt::format("write `model_checkpoint_path: \"{}\"`", *corrected)};
   }
   if (!IsGoneFromFolder(model, newest)) return std::nullopt;
+  // A Saver that is given a folder writes files named `.index` and so on, and then drops the slash from the path.
+  if (!IsGoneFromFolder(model, newest + "/")) {
+    return Fault{
+        At(state).Field("model_checkpoint_path"), newest,
+        fmt::format("'{0}' names a folder, but a restore needs the prefix '{0}/' of the nameless files in it", newest),
+        fmt::format("write `model_checkpoint_path: \"{}/\"`, and save under a prefix with a name", newest)};
+  }
   return Fault{At(state).Field("model_checkpoint_path"), newest,
                fmt::format("the newest checkpoint '{}' does not exist, so latest_checkpoint returns None as if for a "
                            "new run{}",
