@@ -16,7 +16,7 @@
 namespace modellint {
 namespace {
 
-constexpr std::string_view kComparableKinds = "SavedModel, checkpoint or .meta file";
+constexpr std::string_view kComparableKinds = "model that diff compares";
 
 std::unique_ptr<Model> LoadPromises(const ModelSource& source, ModelOptions options) {
   options.depth = ReadDepth::kPromises;
@@ -60,13 +60,21 @@ Result<Outcome> DiffTwoModels(const Arguments& arguments) {
   return RunOverModels(arguments, RunKind::kDiff, {.models = {*after}}, load);
 }
 
+void KeepComparable(Discovery& targets) {
+  for (const ModelSource& source : targets.models) {
+    if (source.is_named && !IsComparable(source))
+      targets.unchecked.push_back({source.path, fmt::format("it is no {}", kComparableKinds)});
+  }
+  targets.skipped +=
+      static_cast<int>(std::erase_if(targets.models, [](const ModelSource& source) { return !IsComparable(source); }));
+}
+
 Result<Outcome> DiffAgainstRevision(const Arguments& arguments) {
   const Result<std::unique_ptr<GitTree>> revision = GitTree::At(arguments.against);
   if (!revision) return revision.error();
   Result<Discovery> targets = SelectTargets(arguments);
   if (!targets) return targets.error();
-  targets->skipped +=
-      static_cast<int>(std::erase_if(targets->models, [](const ModelSource& source) { return !IsComparable(source); }));
+  KeepComparable(*targets);
   OldModels old_models(**revision, arguments.against);
   const auto load = [&](const ModelSource& source, const ModelOptions& options) -> Result<LoadedModel> {
     std::unique_ptr<Model> model = LoadPromises(source, options);
@@ -76,7 +84,7 @@ Result<Outcome> DiffAgainstRevision(const Arguments& arguments) {
     return LoadedModel{std::move(old->model), std::move(model), std::move(old->why_none)};
   };
   const bool has_nothing = targets->models.empty() && !arguments.allow_empty && arguments.shard.empty();
-  Result<Outcome> outcome = has_nothing ? Fail("no {} found; pass --allow-empty if that is fine", kComparableKinds)
+  Result<Outcome> outcome = has_nothing ? Fail("found no {}; pass --allow-empty if that is fine", kComparableKinds)
                                         : RunOverModels(arguments, RunKind::kDiff, *targets, load);
   if (arguments.quiet || (!outcome && !has_nothing)) return outcome;
   for (const std::string& folder : arguments.operands.empty() ? std::vector<std::string>{"."} : arguments.operands) {
