@@ -26,6 +26,7 @@ struct Arguments {
   std::string baseline;
   std::string write_baseline;
   std::string tensorflow;
+  std::string keras;
   std::string type;
   std::string checkpoint;
   bool no_weights = false;

@@ -66,6 +66,7 @@ class CommandOptions {
     Config();
     Rules();
     Value("--tensorflow", "RELEASE", arguments_.tensorflow, "The release that must load the model (default: newest)");
+    Value("--keras", "RELEASE", arguments_.keras, "The Keras that must load it (default: the one that wrote it)");
     Type();
     Value("--checkpoint", "PREFIX", arguments_.checkpoint, "Compare the graph with this checkpoint instead of its own");
     Flag("--no-weights", arguments_.no_weights, "Do not read tensor data");

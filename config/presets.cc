@@ -10,7 +10,8 @@ std::optional<Severity> SeverityInPreset(std::string_view preset, const Rule& ru
   if (preset == "recommended" && rule.on_by_default) return rule.severity;
   if (preset == "strict" && rule.on_by_default && rule.severity == Severity::kWarning) return Severity::kError;
   if (preset == "serving" && rule.family() == "serving") return rule.severity;
-  if (preset == "untrusted" && (rule.family() == "security" || rule.id == "op/needs-addon")) return Severity::kError;
+  const bool hides_content = rule.id == "op/needs-addon" || rule.id == "keras/not-read";
+  if (preset == "untrusted" && (rule.family() == "security" || hides_content)) return Severity::kError;
   return std::nullopt;
 }
 

@@ -83,6 +83,12 @@ class SectionReader {
       options.tensorflow = ValueOrRefuse(ReleaseNamed(ReadText(*release, "'tensorflow'")), *release);
     }
     for (Pattern& op : ReadPatterns(target.Get("extra-ops"), "'extra-ops'")) options.extra_ops.push_back(std::move(op));
+    if (const YamlNode* release = target.Find("keras")) {
+      options.keras = ValueOrRefuse(KerasReleaseNamed(ReadText(*release, "'keras'")), *release);
+    }
+    for (Pattern& name : ReadPatterns(target.Get("custom-objects"), "'custom-objects'")) {
+      options.custom_objects.push_back(std::move(name));
+    }
   }
 
   void ReadOverride(const YamlNode& node) {

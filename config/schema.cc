@@ -6,6 +6,7 @@
 
 #include "config/keys.h"
 #include "config/presets.h"
+#include "formats/keras/releases.h"
 #include "formats/tensorflow/graph/op_registry.h"
 #include "model/dtype.h"
 #include "model/protobuf/message_types.h"
@@ -55,6 +56,8 @@ constexpr std::string_view kSchemaFrame = R"json({
       "properties": {
         "tensorflow": {"description": "The release, such as '2.15'.", "type": ["string", "number"]},
         "extra-ops": {"description": "Patterns of ops that the runtime has beyond TensorFlow's own.", "$ref": "#/definitions/texts"},
+        "keras": {"description": "The release of Keras, such as '3.10'.", "type": ["string", "number"]},
+        "custom-objects": {"description": "Patterns of the classes and functions that the program gives to Keras.", "$ref": "#/definitions/texts"},
         "runtime": {"$ref": "#/definitions/runtime"}}},
     "runtime": {"description": "What opens the .tflite files."},
     "override": {"description": "Other settings for some models. Later overrides win.", "type": "object", "additionalProperties": false,
@@ -179,6 +182,9 @@ std::string ConfigSchema(const RuleList& rules) {
   definitions["rules"] = SchemaOfRules(rules);
   for (const OpRegistry& registry : OpRegistry::All()) {
     definitions["target"]["properties"]["tensorflow"]["examples"].push_back(registry.release());
+  }
+  for (const KerasRelease& release : KerasRelease::All()) {
+    definitions["target"]["properties"]["keras"]["examples"].push_back(release.name());
   }
   for (const google::protobuf::Descriptor* type : AllMessageTypes()) {
     const std::string_view name = View(type->full_name());

@@ -1,6 +1,7 @@
 #include "formats/formats.h"
 
 #include "formats/converter/converter.h"
+#include "formats/keras/keras.h"
 #include "formats/tensorflow/tensorflow.h"
 #include "formats/tflite/tflite.h"
 
@@ -9,6 +10,7 @@ namespace modellint {
 FormatList Formats() {
   // TensorFlow is last, since it takes any file that a person names.
   static constexpr const Format* kFormats[] = {
+      &kKerasFormat,
       &kTfliteFormat,
       &kConverterFormat,
       &kTensorFlowFormat,

@@ -73,6 +73,7 @@ struct GraphTerms {
   std::string_view node = "node";
   std::string_view function = "function";
   std::string_view release = "release";
+  std::string_view writer = "TensorFlow";
 };
 
 // The oldest release that has all ops of a graph but the unknown ones.
@@ -88,7 +89,7 @@ struct GraphSummary {
   Place place{};
   GraphTerms terms{};
   std::vector<std::string> tags{};  // Sorted, each once.
-  std::string written_by{};         // A TensorFlow release, if the file says.
+  std::string written_by{};         // A release of `terms.writer`, if the file says.
   std::vector<SignatureSpec> signatures{};
   Place signatures_place{};
   bool is_positional = false;            // Callers may go by the order of signatures and ports.

@@ -58,6 +58,7 @@ case $words[2] in
   check) specs=(
     $run
     '--tensorflow=[the release that must load the model]:release:'
+    '--keras=[the release of Keras that must load the model]:release:'
     '--checkpoint=[compare the graph with this checkpoint]:prefix:_files'
     '--changed[check what these changed files affect]'
   ) ;;

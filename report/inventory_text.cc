@@ -76,7 +76,7 @@ void AppendGraph(const GraphSummary& graph, std::string& out) {
   out += graph.tags.empty() ? "  graph" : Escape(fmt::format("  meta graph {{{}}}", fmt::join(graph.tags, ", ")));
   out += ": " + Counted(graph.nodes, graph.terms.node);
   if (graph.functions > 0) out += ", " + Counted(graph.functions, graph.terms.function);
-  if (!graph.written_by.empty()) out += ", written by TensorFlow " + Escape(graph.written_by);
+  if (!graph.written_by.empty()) out += fmt::format(", written by {} {}", graph.terms.writer, Escape(graph.written_by));
   out += '\n';
   AppendSignatures(graph, out);
   AppendOpCounts(graph, out);

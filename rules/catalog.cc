@@ -40,8 +40,10 @@ const RuleList& Catalog() {
     ADD_RULES(SaverDefRules);
     ADD_RULES(SaverCoverageRules);
     ADD_RULES(SaverRestoreRules);
+    ADD_RULES(KerasRules);
     ADD_RULES(WeightsRules);
     ADD_RULES(SecurityRules);
+    ADD_RULES(SecurityKerasRules);
     ADD_RULES(SecurityLinkRules);
     ADD_RULES(FlagsCommandRules);
     ADD_RULES(FlagsArrayRules);

@@ -53,6 +53,11 @@ Result<CommandLineSettings> CommandLineSettings::From(const Arguments& arguments
     if (!release) return Fail("--tensorflow: {}", release.error().message);
     settings.tensorflow_ = *release;
   }
+  if (!arguments.keras.empty()) {
+    const Result<std::string> release = KerasReleaseNamed(arguments.keras);
+    if (!release) return Fail("--keras: {}", release.error().message);
+    settings.keras_ = *release;
+  }
   if (!arguments.checkpoint.empty()) {
     const Result<Discovery> found = Discover(Disk(), Formats(), std::span(&arguments.checkpoint, 1));
     if (!found) return Fail("--checkpoint: {}", found.error().message);
@@ -82,6 +87,7 @@ Settings CommandLineSettings::Over(Settings settings) const {
   if (!settings.ScansValues()) settings.model.depth = ReadDepth::kChecksums;
   if (arguments_->no_weights || !needs_data) settings.model.depth = ReadDepth::kStructure;
   if (!tensorflow_.empty()) settings.model.tensorflow = tensorflow_;
+  if (!keras_.empty()) settings.model.keras = keras_;
   if (restore_) settings.model.restores = {*restore_};
   return settings;
 }

@@ -37,6 +37,7 @@ class CommandLineSettings {
 
   const Arguments* arguments_;
   std::string tensorflow_;
+  std::string keras_;
   std::optional<Restore> restore_;
 };
 
