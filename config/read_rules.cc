@@ -15,8 +15,7 @@ namespace modellint {
 namespace {
 
 DataType ReadDtype(std::string_view name, ConfigPosition at) {
-  const std::optional<DataType> type = TypeNamed(name);
-  if (type && IsDefinedType(*type)) return *type;
+  if (const std::optional<DataType> type = TypeNamed(name)) return *type;
   if (DataType meant{}; tensorflow::DataType_Parse(std::string(name), &meant) && IsDefinedType(meant)) {
     Refuse(at, "unknown dtype '{}'; did you mean '{}'?", name, TypeName(meant));
   }

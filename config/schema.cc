@@ -11,6 +11,7 @@
 #include "model/dtype.h"
 #include "model/protobuf/message_types.h"
 #include "model/protobuf/protobuf_compat.h"
+#include "proto/schemas.h"
 
 namespace modellint {
 namespace {
@@ -186,6 +187,8 @@ std::string ConfigSchema(const RuleList& rules) {
   for (const KerasRelease& release : KerasRelease::All()) {
     definitions["target"]["properties"]["keras"]["examples"].push_back(release.name());
   }
+  for (const google::protobuf::Descriptor* type : ViewTypes())
+    definitions["customRule"]["properties"]["each"]["examples"].push_back(View(type->full_name()));
   for (const google::protobuf::Descriptor* type : AllMessageTypes()) {
     const std::string_view name = View(type->full_name());
     if (!name.ends_with("Entry")) definitions["customRule"]["properties"]["each"]["examples"].push_back(name);

@@ -44,7 +44,7 @@ std::deque<Finding> CollectFindings(Model& model, const Settings& settings) {
     if (const auto own = read.find(rule.id); own != read.end()) {
       for (RuleFault& found : own->second) reporter.Add(std::move(found.fault)).AtMost(found.ceiling);
     }
-    if (rule.check != nullptr) rule.check(model, reporter);
+    if (rule.check != nullptr && (rule.definition != nullptr || model.IsJudgedBy(rule.id))) rule.check(model, reporter);
     for (size_t i = first; i < findings.size(); ++i) {
       Finding& finding = findings[i];
       // What is broken does not depend on the severity that the config gives it.

@@ -1,8 +1,11 @@
 #include "model/dtype.h"
 
 #include <array>
+#include <utility>
 
 #include <fmt/core.h>
+
+#include "model/narrow_dtypes.h"
 
 namespace modellint {
 namespace {
@@ -51,6 +54,13 @@ constexpr auto kTypeFacts = std::to_array<TypeFacts>({
 });
 constexpr int kTypeCount = static_cast<int>(kTypeFacts.size());
 
+constexpr auto kNarrowTypes = std::to_array<std::pair<DataType, std::string_view>>({
+    {kFloat4E2m1, "float4_e2m1fn"},
+    {kFloat6E2m3, "float6_e2m3fn"},
+    {kFloat6E3m2, "float6_e3m2fn"},
+    {kFloat8E8m0, "float8_e8m0fnu"},
+});
+
 const TypeFacts& FactsOf(DataType type) { return kTypeFacts.at(IsDefinedType(type) ? BaseType(type) : 0); }
 
 }  // namespace
@@ -74,6 +84,9 @@ bool IsComplexType(DataType type) {
 int ByteWidth(DataType type) { return FactsOf(type).width; }
 
 std::string TypeName(DataType type) {
+  for (const auto& [narrow, name] : kNarrowTypes) {
+    if (narrow == type) return std::string(name);
+  }
   if (!IsDefinedType(type)) return fmt::format("dtype {}", static_cast<int>(type));
   return fmt::format("{}{}", FactsOf(type).name, IsRefType(type) ? "_ref" : "");
 }
@@ -82,12 +95,16 @@ std::optional<DataType> TypeNamed(std::string_view name) {
   for (int number = 1; number < kTypeCount; ++number) {
     if (kTypeFacts.at(number).name == name) return static_cast<DataType>(number);
   }
+  for (const auto& [narrow, narrow_name] : kNarrowTypes) {
+    if (narrow_name == name) return narrow;
+  }
   return std::nullopt;
 }
 
 std::vector<std::string_view> TypeNames() {
   std::vector<std::string_view> names;
   for (int number = 1; number < kTypeCount; ++number) names.push_back(kTypeFacts.at(number).name);
+  for (const auto& narrow : kNarrowTypes) names.push_back(narrow.second);
   return names;
 }
 

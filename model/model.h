@@ -85,6 +85,10 @@ class Model {
   virtual std::optional<FileFault> WhyNotScanned() const;
   // Each message of one type, for YAML rules.
   virtual void ForEachMessage(const google::protobuf::Descriptor& /*wanted*/, const MessageVisitor& /*visit*/) const {}
+  // Whether its files are made of such messages at all.
+  virtual bool HoldsMessages() const { return document_ != nullptr; }
+  // For a format that borrows another's messages: whether a built-in rule is true of its own loader too.
+  virtual bool IsJudgedBy(std::string_view /*rule_id*/) const { return true; }
 
   // The model's protobuf file, in which places are looked up. Null if there is none, or if it has a fault.
   const Document* document() const { return document_.get(); }

@@ -27,9 +27,9 @@ struct Conversion {
   std::string output;  // May be empty.
 };
 
-// A checkpoint that a graph is to be restored from, in the place of its own.
+// The weights that a model is to be restored from, in the place of its own.
 struct Restore {
-  std::string checkpoint;  // A prefix.
+  std::string checkpoint;  // The path as it was given: a prefix, a file or a folder.
   std::vector<Pattern> may_differ{};
   std::vector<std::pair<std::string, std::string>> rename{};  // From the start of the graph's key to the checkpoint's.
 };

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "model/narrow_dtypes.h"
+
 namespace modellint {
 namespace {
 
@@ -15,9 +17,9 @@ static_assert(std::endian::native == std::endian::little, "tensor bytes are scan
 // How one real number, or one part of a complex one, is encoded.
 struct FloatLayout {
   enum class Special : uint8_t {
-    kIeee,          // With the whole exponent set: infinite if the fraction is 0, and else NaN.
-    kAllOnes,       // NaN has every bit of `exponent` set. No infinity.
-    kNegativeZero,  // NaN is the sign bit alone. No infinity.
+    kIeee,     // With the whole exponent set: infinite if the fraction is 0, and else NaN.
+    kAllOnes,  // NaN has every bit of `exponent` set. No infinity.
+    kOneCode,  // NaN is the one byte `exponent`. No infinity.
   };
 
   size_t bytes = 0;
@@ -35,6 +37,7 @@ struct FloatLayout {
 
 FloatLayout FloatLayoutOf(DataType type) {
   using Special = FloatLayout::Special;
+  if (type == kFloat8E8m0) return {1, 0xFF, Special::kOneCode};
   switch (type) {
     case tensorflow::DT_FLOAT:
       return {4, 0x7F800000};
@@ -55,7 +58,7 @@ FloatLayout FloatLayoutOf(DataType type) {
     case tensorflow::DT_FLOAT8_E4M3FNUZ:
     case tensorflow::DT_FLOAT8_E4M3B11FNUZ:
     case tensorflow::DT_FLOAT8_E5M2FNUZ:
-      return {1, 0, Special::kNegativeZero};
+      return {1, 0x80, Special::kOneCode};
     default:
       return {};
   }
@@ -94,7 +97,8 @@ FloatLayout FloatLayoutOf(DataType type) {
 #endif
 
 bool HasSpecialValue(const FloatLayout& layout, std::string_view bytes) {
-  if (layout.special == FloatLayout::Special::kNegativeZero) return bytes.find('\x80') != std::string_view::npos;
+  if (layout.special == FloatLayout::Special::kOneCode)
+    return bytes.find(static_cast<char>(layout.exponent)) != std::string_view::npos;
   const uint64_t exponent = layout.Repeated(layout.exponent);
   const uint64_t lowest = layout.Repeated(layout.exponent & -layout.exponent);
   const uint64_t signs = layout.Repeated(layout.sign());
@@ -119,7 +123,7 @@ bool HasNonzeroValue(const FloatLayout& layout, std::string_view bytes) {
 template <typename Bits>
 void CountSpecialValues(const FloatLayout& layout, std::string_view bytes, ValueScan& scan) {
   const bool ieee = layout.special == FloatLayout::Special::kIeee;
-  const bool negative_zero = layout.special == FloatLayout::Special::kNegativeZero;
+  const bool one_code = layout.special == FloatLayout::Special::kOneCode;
   const char* next = bytes.data();
   for (int64_t index = 0; index < scan.values; ++index) {
     bool nan = false;
@@ -128,7 +132,7 @@ void CountSpecialValues(const FloatLayout& layout, std::string_view bytes, Value
       Bits bits = 0;
       std::memcpy(&bits, next, sizeof(Bits));
       const uint64_t magnitude = bits & ~layout.sign();
-      if (negative_zero ? bits != layout.sign() : magnitude < layout.exponent) {
+      if (one_code ? bits != layout.exponent : magnitude < layout.exponent) {
         scan.has_finite_nonzero = scan.has_finite_nonzero || magnitude != 0;
       } else {
         (ieee && magnitude == layout.exponent ? infinite : nan) = true;

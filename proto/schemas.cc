@@ -5,6 +5,7 @@
 #include "proto/meta_graph.pb.h"
 #include "proto/model_flags.pb.h"
 #include "proto/variable.pb.h"
+#include "proto/view.pb.h"
 
 namespace modellint {
 
@@ -16,6 +17,11 @@ std::vector<const google::protobuf::FileDescriptor*> SchemaFiles() {
       tensorflow::SavedObjectGraph::descriptor()->file(), tensorflow::MetaGraphDef::descriptor()->file(),
       tensorflow::CondContextDef::descriptor()->file(),   tflite::ModelFlags::descriptor()->file(),
   };
+}
+
+std::vector<const google::protobuf::Descriptor*> ViewTypes() {
+  return {model::Tensor::descriptor(), model::Input::descriptor(), model::Output::descriptor(),
+          model::Signature::descriptor(), model::Graph::descriptor()};
 }
 
 std::string WithCurrentPackage(std::string_view message_name) {

@@ -57,7 +57,7 @@ def schema_of(files: Iterable[pb.FileDescriptorProto]) -> Schema:
 
 
 def our_files() -> list[pb.FileDescriptorProto]:
-    sources = [str(path.relative_to(ROOT)) for path in ROOT.glob("proto/*.proto")]
+    sources = [str(path.relative_to(ROOT)) for path in ROOT.glob("proto/*.proto") if path.stem != "view"]
     with tempfile.TemporaryDirectory() as scratch:
         out = Path(scratch, "schemas")
         subprocess.run(["protoc", f"--descriptor_set_out={out}", *sources], cwd=ROOT, check=True)

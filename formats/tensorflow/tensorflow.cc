@@ -129,6 +129,7 @@ class TensorFlowModel final : public Model {
   void ForEachMessage(const google::protobuf::Descriptor& wanted, const MessageVisitor& visit) const override {
     WalkMessages(*this, wanted, visit);
   }
+  bool HoldsMessages() const override { return true; }
 
  private:
   std::vector<std::string> OtherFiles() const override {

@@ -14,6 +14,8 @@
 #include "base/text.h"
 #include "model/dtype.h"
 #include "model/protobuf/protobuf_compat.h"
+#include "model/tensor_spec.h"
+#include "rules/custom/view_messages.h"
 
 namespace modellint {
 namespace {
@@ -77,6 +79,16 @@ Result<long double> ComparedOperand(const std::string& text, const ValuePath& pa
   return number;
 }
 
+// The view's dtypes are text, in which a misspelt one would never be equal to any.
+Status CheckDtypeOperand(const std::string& text, const ValuePath& path) {
+  const FieldDescriptor* leaf = path.leaf();
+  if (leaf == nullptr || View(leaf->name()) != "dtype" || !IsViewType(*leaf->containing_type())) return {};
+  if (TypeNamed(text) || text == kCompositeName) return {};
+  if (DataType meant{}; tensorflow::DataType_Parse(text, &meant) && IsDefinedType(meant))
+    return Fail("unknown dtype '{}'; did you mean '{}'?", text, TypeName(meant));
+  return Fail("unknown dtype '{}'{}", text, DidYouMean(text, TypeNames()));
+}
+
 // The demand is the values alone: "'a'", "one of 1, 2".
 TestOrMistake EqualityTest(const std::vector<SpecText>& operands, const ValuePath& path) {
   const bool is_text = LeafType(path) == FieldDescriptor::CPPTYPE_STRING;
@@ -87,6 +99,8 @@ TestOrMistake EqualityTest(const std::vector<SpecText>& operands, const ValuePat
     const std::string& text = operands[i].text;
     if (i < kMostValuesInDemand) demand += (i == 0 ? "" : ", ") + (is_text ? "'" + text + "'" : text);
     if (is_text) {
+      if (const Status known = CheckDtypeOperand(text, path); !known)
+        return ConfigMistake{operands[i].at, known.error().message};
       texts.insert(text);
       continue;
     }

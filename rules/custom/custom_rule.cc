@@ -14,8 +14,10 @@
 #include "model/model.h"
 #include "model/protobuf/message_types.h"
 #include "model/protobuf/protobuf_compat.h"
+#include "proto/schemas.h"
 #include "rules/custom/conditions.h"
 #include "rules/custom/path.h"
+#include "rules/custom/view_messages.h"
 
 namespace modellint {
 namespace {
@@ -101,13 +103,32 @@ void CheckVisited(const CustomRule& custom, const VisitedMessage& visited, const
 
 void CheckCustomRule(const Model& model, Reporter& out) {
   const auto& custom = *static_cast<const CustomRule*>(out.rule().definition);
-  model.ForEachMessage(custom.type,
-                       [&](const VisitedMessage& visited) { CheckVisited(custom, visited, model.document(), out); });
+  const auto check = [&](const VisitedMessage& visited) { CheckVisited(custom, visited, model.document(), out); };
+  Status applied;
+  if (IsViewType(custom.type)) {
+    applied = ForEachViewMessage(model, custom.type, check);
+  } else if (model.HoldsMessages()) {
+    model.ForEachMessage(custom.type, check);
+  } else {
+    applied = Fail("a {} model holds no {}; `model.Tensor` and `model.Signature` reach every format", model.kind(),
+                   View(custom.type.full_name()));
+  }
+  if (applied) return;
+  // Nobody expects tensors or signatures of a script or a state file, and what cannot be read is reported as that.
+  const Promises& promises = model.source().promises;
+  const bool is_model_proper = promises.tensors || promises.signatures || !model.Graphs().empty();
+  if (is_model_proper && model.FileFaults().empty()) out.CannotApply(applied.error().message);
 }
 
 Result<const Descriptor*, ConfigMistake> TypeToVisit(const SpecText& each) {
   if (const Descriptor* type = FindMessageType(each.text)) return type;
   NearestName nearest(each.text, /*however_far=*/true);
+  for (const Descriptor* type : ViewTypes()) {
+    if (each.text == View(type->full_name())) return type;
+    if (each.text == View(type->name()))
+      return ConfigMistake{each.at, fmt::format("unknown message type '{0}'; did you mean 'model.{0}'?", each.text)};
+    nearest.Consider(View(type->full_name()));
+  }
   for (const Descriptor* type : AllMessageTypes()) {
     nearest.Consider(View(Contains(each.text, ".") ? type->full_name() : type->name()));
   }
