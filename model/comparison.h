@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "model/graph_summary.h"
@@ -11,6 +12,11 @@ namespace modellint {
 
 // Whether the model has something that `diff` compares.
 bool IsComparable(const ModelSource& source);
+
+// "signature 'a'"; "the model" for the one without a name.
+std::string DescribeSignature(const std::string& name);
+// Whether callers can give its inputs and take its outputs by number.
+bool IsCalledByPosition(const SignatureSpec& signature);
 
 // A graph of the previous model, and the one with the same tags now.
 struct GraphPair {

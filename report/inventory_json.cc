@@ -22,11 +22,15 @@ ReportJson DtypeJson(DataType dtype) {
 ReportJson TextOrNull(const std::string& text) { return text.empty() ? ReportJson() : ReportJson(text); }
 
 ReportJson PortJson(const PortSpec& port) {
-  return {{"name", port.key},
-          {"dtype", DtypeJson(port.spec.dtype)},
-          {"shape", ShapeJson(port.spec.shape)},
-          {"encoding", port.spec.EncodingName()},
-          {"tensors", port.tensors}};
+  ReportJson json = {{"name", port.key},
+                     {"dtype", DtypeJson(port.spec.dtype)},
+                     {"shape", ShapeJson(port.spec.shape)},
+                     {"encoding", port.spec.EncodingName()},
+                     {"tensors", port.tensors}};
+  if (port.position) json["position"] = *port.position;
+  if (const auto& given = port.quantization)
+    json["quantization"] = {{"scale", given->scale}, {"zero_point", given->zero_point}};
+  return json;
 }
 
 ReportJson SignatureJson(const SignatureSpec& signature) {
@@ -39,16 +43,21 @@ ReportJson SignatureJson(const SignatureSpec& signature) {
 ReportJson GraphJson(const GraphSummary& graph) {
   std::map<std::string, int64_t> ops;
   for (const OpUse& use : graph.ops) ops[use.op] = use.count;
-  return {{"tags", graph.tags},
-          {"written_by", TextOrNull(graph.written_by)},
-          {"signatures", InventoryArray(graph.signatures, SignatureJson)},
-          {"placeholders", InventoryArray(graph.placeholders, PortJson)},
-          {"nodes", graph.nodes},
-          {"functions", graph.functions},
-          {"ops", ops},
-          {"oldest_release", TextOrNull(graph.age.oldest_release)},
-          {"limiting_ops", graph.age.limiting_ops},
-          {"unknown_ops", graph.age.unknown_ops}};
+  ReportJson json = {{"tags", graph.tags},
+                     {"written_by", TextOrNull(graph.written_by)},
+                     {"signatures", InventoryArray(graph.signatures, SignatureJson)},
+                     {"placeholders", InventoryArray(graph.placeholders, PortJson)},
+                     {"nodes", graph.nodes},
+                     {"functions", graph.functions},
+                     {"ops", ops},
+                     {"oldest_release", TextOrNull(graph.age.oldest_release)},
+                     {"limiting_ops", graph.age.limiting_ops},
+                     {"unknown_ops", graph.age.unknown_ops}};
+  for (const OpUse& use : graph.ops) {
+    if (!use.versions.empty()) json["op_versions"][use.op] = use.versions;
+  }
+  if (graph.device) json["arena_bytes_at_least"] = graph.device->arena_bytes;
+  return json;
 }
 
 ReportJson TensorJson(const InventoryTensor& tensor) {

@@ -39,8 +39,12 @@ void AppendTable(std::vector<TableRow> rows, std::string_view margin, std::strin
 void AddPortRows(std::string_view role, const std::vector<PortSpec>& ports, std::vector<TableRow>& rows) {
   for (const PortSpec& port : ports) {
     const bool is_sparse = port.spec.encoding == TensorSpec::Encoding::kSparse;
-    rows.push_back({std::string(role), port.key, (is_sparse ? "sparse " : "") + port.spec.ToString(),
+    rows.push_back({port.position ? fmt::format("{} {}", role, *port.position) : std::string(role), port.key,
+                    (is_sparse ? "sparse " : "") + port.spec.ToString(),
                     fmt::format("{}", fmt::join(port.tensors, ", "))});
+    if (const auto& given = port.quantization) {
+      rows.back().push_back(fmt::format("scale {}, zero point {}", given->scale, given->zero_point));
+    }
   }
 }
 
@@ -59,17 +63,29 @@ void AppendSignatures(const GraphSummary& graph, std::string& out) {
   AppendTable(std::move(rows), "    ", out);
 }
 
-void AppendOpCounts(const GraphSummary& graph, std::string& out) {
+void AppendWrappedList(std::string_view label, const std::vector<std::string>& items, std::string& out) {
   constexpr size_t kLineWidth = 100;
-  std::vector<OpUse> ops = graph.ops;
-  std::ranges::stable_sort(ops, std::greater(), &OpUse::count);
-  std::string line = "    ops:";
-  for (size_t i = 0; i < ops.size(); ++i) {
-    const std::string item = fmt::format(" {} {}{}", Escape(ops[i].op), ops[i].count, i + 1 < ops.size() ? "," : "");
+  std::string line = fmt::format("    {}:", label);
+  for (size_t i = 0; i < items.size(); ++i) {
+    const std::string item = fmt::format(" {}{}", Escape(items[i]), i + 1 < items.size() ? "," : "");
     if (line.size() + item.size() > kLineWidth) out += std::exchange(line, "     ") + "\n";
     line += item;
   }
-  if (!ops.empty()) out += line + "\n";
+  if (!items.empty()) out += line + "\n";
+}
+
+void AppendOps(const GraphSummary& graph, std::string& out) {
+  std::vector<OpUse> ops = graph.ops;
+  std::ranges::stable_sort(ops, std::greater(), &OpUse::count);
+  std::vector<std::string> counts;
+  counts.reserve(ops.size());
+  for (const OpUse& use : ops) counts.push_back(fmt::format("{} {}", use.op, use.count));
+  AppendWrappedList("ops", counts, out);
+  std::vector<std::string> versions;
+  for (const OpUse& use : graph.ops) {
+    if (!use.versions.empty()) versions.push_back(fmt::format("{} v{}", use.op, fmt::join(use.versions, " v")));
+  }
+  AppendWrappedList("operators to link", versions, out);
 }
 
 void AppendGraph(const GraphSummary& graph, std::string& out) {
@@ -79,7 +95,7 @@ void AppendGraph(const GraphSummary& graph, std::string& out) {
   if (!graph.written_by.empty()) out += fmt::format(", written by {} {}", graph.terms.writer, Escape(graph.written_by));
   out += '\n';
   AppendSignatures(graph, out);
-  AppendOpCounts(graph, out);
+  AppendOps(graph, out);
   if (!graph.age.oldest_release.empty()) {
     out += fmt::format("    oldest {} with these ops: {}", graph.terms.release, Escape(graph.age.oldest_release));
     if (!graph.age.limiting_ops.empty()) out += fmt::format(" (for {})", QuotedList(graph.age.limiting_ops));
@@ -87,6 +103,8 @@ void AppendGraph(const GraphSummary& graph, std::string& out) {
   }
   if (!graph.age.unknown_ops.empty())
     out += "    ops of no known release: " + Escape(QuotedList(graph.age.unknown_ops)) + "\n";
+  if (graph.device)
+    out += fmt::format("    arena: at least {}\n", HumanBytes(static_cast<uint64_t>(graph.device->arena_bytes)));
 }
 
 void AppendTensors(const std::vector<InventoryTensor>& tensors, std::string& out) {

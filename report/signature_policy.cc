@@ -33,7 +33,7 @@ void EmitPinnedPorts(const std::string& role, const PortList& list, YAML::Emitte
 
 Result<std::string> SignaturePolicy(std::span<const Inventory> models) {
   if (const auto count = std::ranges::count_if(models, &Inventory::takes_requests); count != 1) {
-    return Fail("--format policy needs exactly one SavedModel, and {} were found", count);
+    return Fail("--format policy needs exactly one model with signatures, and {} were found", count);
   }
   const Inventory& model = *std::ranges::find_if(models, &Inventory::takes_requests);
   auto graph = std::ranges::find_if(model.graphs, &GraphSummary::IsServed);

@@ -53,6 +53,11 @@ const RuleList& Catalog() {
     ADD_RULES(FlagsExtraInfoRules);
     ADD_RULES(FlagsModelCheckRules);
     ADD_RULES(TfliteRules);
+    ADD_RULES(TfliteRuntimeRules);
+    ADD_RULES(TfliteSilentRules);
+    ADD_RULES(TfliteMetadataRules);
+    ADD_RULES(TfliteMicroRules);
+    ADD_RULES(TfliteGpuRules);
     ADD_RULES(ObjectKindRules);
     ADD_RULES(ObjectSignatureRules);
     ADD_RULES(ObjectTraceRules);
@@ -61,9 +66,11 @@ const RuleList& Catalog() {
     ADD_RULES(ServingRules);
     ADD_RULES(PolicyContentRules);
     ADD_RULES(PolicySignatureRules);
+    ADD_RULES(PolicyDeviceRules);
     ADD_RULES(BreakingModelRules);
     ADD_RULES(BreakingSignatureRules);
     ADD_RULES(BreakingTensorSpecRules);
+    ADD_RULES(BreakingPositionRules);
     ADD_RULES(BreakingTensorRules);
     ADD_RULES(ConfigRules);
     return rules;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/path.h"
+#include "formats/tflite/runtimes/stored_values.h"
 #include "formats/tflite/tflite_model.h"
 #include "formats/tflite/tflite_signs.h"
 #include "formats/tflite/tflite_summary.h"
@@ -30,6 +31,9 @@ class TfliteFileModel final : public Model {
   void ForEachTensor(TensorChoice /*choice*/, const TensorVisitor& visit) const override {
     if (const TfliteModel* model = TfliteOf(*this)) ListTfliteTensors(*model, visit);
   }
+
+  std::vector<NonFiniteTensor> NonFiniteTensors() const override { return Derived<TfliteValueScan>().non_finite; }
+  std::optional<FileFault> WhyNotScanned() const override { return Derived<TfliteValueScan>().fault; }
 
  private:
   std::vector<GraphSummary> SummarizeGraphs() const override {

@@ -8,11 +8,16 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "formats/tflite/runtimes/runtime_ops.h"
 #include "formats/tflite/tflite_signs.h"
 #include "model/shape.h"
 
 namespace modellint {
 namespace {
+
+bool HasCompressedConstants(const TfliteFile& file) {
+  return std::ranges::count(file.metadata, "COMPRESSION_METADATA", &TfliteLabel::name) > 0;
+}
 
 // Finds the indexes and sizes that the verifier, which only knows about offsets, lets through.
 class TfliteStructureCheck {
@@ -31,6 +36,7 @@ class TfliteStructureCheck {
       return std::move(faults_);
     }
     CheckBuffers();
+    CheckCustomCodes();
     for (size_t i = 0; i < file_.subgraphs.size(); ++i) CheckSubgraph(i);
     for (size_t i = 0; i < file_.signatures.size(); ++i) CheckSignature(i);
     return std::move(faults_);
@@ -60,10 +66,16 @@ class TfliteStructureCheck {
     }
     for (size_t i = 0; i < file_.metadata.size(); ++i) {
       const TfliteLabel& entry = file_.metadata[i];
-      compressed_ |= entry.name == "COMPRESSION_METADATA";
       if (entry.index < file_.buffers.size()) continue;
       Add(Entry(root_, "metadata", i), entry.name, "metadata '{}' is in buffer {}, but the model has {}", entry.name,
           entry.index, Only(file_.buffers.size(), "buffer"));
+    }
+  }
+
+  void CheckCustomCodes() {
+    for (size_t i = 0; i < file_.opcodes.size(); ++i) {
+      if (!file_.opcodes[i].is_custom() || file_.opcodes[i].has_custom) continue;
+      Add(Entry(root_, "operator_codes", i), "CUSTOM", "operator code {} is CUSTOM, but names no custom op", i);
     }
   }
 
@@ -162,7 +174,7 @@ class TfliteStructureCheck {
 
   Place root_;
   const TfliteFile& file_;
-  bool compressed_ = false;  // TFLite Micro's compression stores constants in fewer bytes than their shapes need.
+  bool compressed_ = HasCompressedConstants(file_);
   std::vector<Fault> faults_;
 };
 
@@ -175,6 +187,8 @@ std::vector<int64_t> TfliteModel::OpcodeUses() const {
   }
   return uses;
 }
+
+bool TfliteModel::IsCompressed() const { return HasCompressedConstants(*this); }
 
 std::vector<const TfliteModel*> TfliteModel::AllIn(const Model& model) {
   const TfliteModel* tflite = TfliteOf(model);
@@ -204,6 +218,7 @@ TfliteReading::TfliteReading(const Tree& tree, const std::string& path) {
 
 TfliteReading::TfliteReading(const Model& source) {
   if (source.kind() == kTfliteKind) *this = TfliteReading(source.tree(), source.source().file);
+  if (model && source.options().runtime == TargetRuntime::kTfliteMicro) ReadAsMicroDoes(*model);
 }
 
 const TfliteModel* TfliteOf(const Model& model) {

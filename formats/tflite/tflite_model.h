@@ -24,6 +24,8 @@ struct TfliteModel : TfliteFile {
 
   // How many operators use each of `opcodes`.
   std::vector<int64_t> OpcodeUses() const;
+  // Whether TFLite Micro's compression has stored constants in fewer bytes than their shapes need.
+  bool IsCompressed() const;
   // What a constant takes in the file; 0 for any other tensor. Tensors with the same `buffer` share these bytes.
   uint64_t StoredBytes(const TfliteTensor& tensor) const {
     return tensor.buffer == 0 ? 0 : buffers[tensor.buffer].size;

@@ -65,6 +65,14 @@ constexpr std::array<TfliteType, 19> kTfliteTypes = {{
     {tensorflow::DT_BFLOAT16, 16},
 }};
 
+// Their codes follow those of kTfliteTypes.
+constexpr std::array<LiteRtType, 4> kLiteRtTypes = {{
+    {"int2", tensorflow::DT_INVALID, "2.21"},
+    {"uint4", tensorflow::DT_UINT4, "2.21"},
+    {"float8_e4m3fn", tensorflow::DT_FLOAT8_E4M3FN, "2.23"},
+    {"float8_e5m2", tensorflow::DT_FLOAT8_E5M2, "2.23"},
+}};
+
 }  // namespace
 
 std::span<const std::string_view> TfliteBuiltinNames() { return kTfliteBuiltins; }
@@ -73,7 +81,19 @@ const TfliteType* FindTfliteType(int code) {
   return static_cast<size_t>(code) < kTfliteTypes.size() ? &kTfliteTypes[static_cast<size_t>(code)] : nullptr;
 }
 
+const LiteRtType* FindLiteRtType(int code) {
+  const size_t index = static_cast<size_t>(code) - kTfliteTypes.size();
+  return index < kLiteRtTypes.size() ? &kLiteRtTypes[index] : nullptr;
+}
+
+DataType TfliteDataType(int code) {
+  if (const TfliteType* type = FindTfliteType(code)) return type->dtype;
+  const LiteRtType* newer = FindLiteRtType(code);
+  return newer != nullptr ? newer->dtype : tensorflow::DT_INVALID;
+}
+
 std::string TfliteTypeName(int code) {
+  if (const LiteRtType* newer = FindLiteRtType(code)) return std::string(newer->name);
   const TfliteType* type = FindTfliteType(code);
   return type != nullptr ? TypeName(type->dtype) : "type " + std::to_string(code);
 }

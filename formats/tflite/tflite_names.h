@@ -31,6 +31,18 @@ struct TfliteType {
 
 // Null for a code that is newer than the tables.
 const TfliteType* FindTfliteType(int code);
+
+// A type that LiteRT has added since.
+struct LiteRtType {
+  std::string_view name;
+  DataType dtype;  // DT_INVALID if TensorFlow has none like it.
+  std::string_view release;
+};
+// Null for any other code.
+const LiteRtType* FindLiteRtType(int code);
+
+// DT_INVALID if there is none.
+DataType TfliteDataType(int code);
 // "float32"; "type 77" for an unknown code.
 std::string TfliteTypeName(int code);
 

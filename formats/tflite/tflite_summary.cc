@@ -1,11 +1,16 @@
 #include "formats/tflite/tflite_summary.h"
 
 #include <map>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include <fmt/core.h>
+
+#include "formats/tflite/runtimes/device_needs.h"
+#include "formats/tflite/runtimes/op_releases.h"
+#include "formats/tflite/runtimes/operator_view.h"
 
 namespace modellint {
 namespace {
@@ -15,35 +20,52 @@ Place SubgraphPlace(const TfliteModel& model, size_t subgraph) {
 }
 
 TensorSpec SpecOfTfliteTensor(const TfliteTensor& tensor) {
-  const TfliteType* type = FindTfliteType(tensor.type);
-  return {.dtype = type != nullptr ? type->dtype : tensorflow::DT_INVALID, .shape = Shape(tensor.declared_shape())};
+  return {.dtype = TfliteDataType(tensor.type), .shape = Shape(tensor.declared_shape())};
+}
+
+// `order` has the subgraph's own inputs or outputs.
+PortList TflitePorts(const TfliteModel& model, size_t subgraph, const std::vector<TfliteLabel>& labels,
+                     const std::vector<int32_t>& order, Place place) {
+  // Apps reach only the first subgraph by position. A tensor that is listed twice has two.
+  std::multimap<int64_t, int64_t> positions;
+  for (size_t i = 0; subgraph == 0 && i < order.size(); ++i) positions.emplace(order[i], i);
+  PortList list{.place = std::move(place)};
+  for (const TfliteLabel& label : labels) {
+    const DeclaredTensor tensor{&model, subgraph, label.index};
+    PortSpec& port = list.ports.emplace_back(PortSpec{.key = label.name,
+                                                      .spec = SpecOfTfliteTensor(tensor.def()),
+                                                      .tensors = {tensor->name},
+                                                      .dtype_place = tensor.place().Field("type"),
+                                                      .shape_place = tensor.place().Field("shape")});
+    if (const auto found = positions.lower_bound(label.index);
+        found != positions.end() && found->first == label.index) {
+      port.position = positions.extract(found).mapped();
+    }
+    if (tensor->scales.size() == 1 && tensor->zero_points.size() == 1) {
+      port.quantization = PortQuantization{tensor->scales.front(), tensor->zero_points.front()};
+    }
+  }
+  return list;
 }
 
 SignatureSpec SummarizeTfliteSignature(const TfliteModel& model, const TfliteSignature& signature, const Place& place) {
-  const auto ports_of = [&](const std::vector<TfliteLabel>& labels, std::string_view field) {
-    PortList list{.place = place.Field(field)};
-    for (const TfliteLabel& label : labels) {
-      const TfliteTensor& tensor = model.subgraphs.at(signature.subgraph).tensors.at(label.index);
-      const Place at = SubgraphPlace(model, signature.subgraph).Field("tensors", label.index);
-      list.ports.push_back({.key = label.name,
-                            .spec = SpecOfTfliteTensor(tensor),
-                            .tensors = {tensor.name},
-                            .dtype_place = at.Field("type"),
-                            .shape_place = at.Field("shape")});
-    }
-    return list;
-  };
-  return {.name = signature.key,
-          .inputs = ports_of(signature.inputs, "inputs"),
-          .outputs = ports_of(signature.outputs, "outputs")};
+  const TfliteSubgraph& subgraph = model.subgraphs.at(signature.subgraph);
+  return {
+      .name = signature.key,
+      .inputs = TflitePorts(model, signature.subgraph, signature.inputs, subgraph.inputs, place.Field("inputs")),
+      .outputs = TflitePorts(model, signature.subgraph, signature.outputs, subgraph.outputs, place.Field("outputs"))};
 }
 
-// What a file without signatures offers: the inputs and outputs of its first subgraph.
+// What a file without signatures offers: the inputs and outputs of its first subgraph. One that has no name of its own
+// goes by its position.
 TfliteSignature ImplicitTfliteSignature(const TfliteSubgraph& subgraph) {
   const auto labels_of = [&](const std::vector<int32_t>& indexes) {
     std::vector<TfliteLabel> labels;
-    for (const int32_t index : indexes) {
-      if (index >= 0) labels.push_back({subgraph.tensors.at(index).name, static_cast<uint32_t>(index)});
+    std::set<std::string_view> taken = {""};
+    for (size_t i = 0; i < indexes.size(); ++i) {
+      if (indexes[i] < 0) continue;
+      const std::string& name = subgraph.tensors.at(indexes[i]).name;
+      labels.push_back({taken.insert(name).second ? name : fmt::format("#{}", i), static_cast<uint32_t>(indexes[i])});
     }
     return labels;
   };
@@ -53,20 +75,48 @@ TfliteSignature ImplicitTfliteSignature(const TfliteSubgraph& subgraph) {
 std::vector<OpUse> TfliteOpUses(const TfliteModel& model) {
   std::map<std::string, OpUse> by_name;
   std::vector<OpUse*> by_opcode(model.opcodes.size());
-  for (size_t subgraph = 0; subgraph < model.subgraphs.size(); ++subgraph) {
-    const std::vector<TfliteOperator>& operators = model.subgraphs[subgraph].operators;
-    for (size_t i = 0; i < operators.size(); ++i) {
-      OpUse*& use = by_opcode[operators[i].opcode];
-      if (use == nullptr) use = &by_name[model.opcodes[operators[i].opcode].Name()];
-      if (use->count++ > 0) continue;
-      use->first_user =
-          subgraph == 0 ? fmt::format("operator {}", i) : fmt::format("operator {} of subgraph {}", i, subgraph);
-      use->first = SubgraphPlace(model, subgraph).Field("operators", static_cast<int64_t>(i));
+  for (const DeclaredOperator& op : DeclaredOperator::AllOf(model)) {
+    OpUse*& use = by_opcode[op.def().opcode];
+    if (use == nullptr) {
+      use = &by_name[op.opcode().Name()];
+      use->versions.push_back(op.opcode().version);
     }
+    if (use->count++ > 0) continue;
+    use->first_user = op.Number();
+    use->first = op.place();
   }
   std::vector<OpUse> uses;
-  for (auto& [name, use] : by_name) uses.emplace_back(std::move(use)).op = name;
+  for (auto& [name, use] : by_name) {
+    const std::set<int32_t> versions(use.versions.begin(), use.versions.end());
+    use.versions.assign(versions.begin(), versions.end());
+    uses.emplace_back(std::move(use)).op = name;
+  }
   return uses;
+}
+
+// By the operators' versions, unless the metadata asks for more.
+OpAge TfliteOpAge(const TfliteModel& model) {
+  std::string_view oldest;
+  std::set<std::string> limiting;
+  std::set<std::string> unknown;
+  for (const TfliteOpcode& code : model.opcodes) {
+    const std::string_view release = FirstReleaseWith(code);
+    if (release.empty()) {
+      if (!code.is_custom()) unknown.insert(code.Name());
+      continue;
+    }
+    if (oldest.empty() || !RuntimeReaches(oldest, release)) {
+      oldest = release;
+      limiting.clear();
+    }
+    if (release == oldest) limiting.insert(code.Name());
+  }
+  OpAge age{.oldest_release = std::string(oldest), .unknown_ops = {unknown.begin(), unknown.end()}};
+  if (RuntimeReaches(oldest, model.min_runtime_version)) age.limiting_ops.assign(limiting.begin(), limiting.end());
+  if (!model.min_runtime_version.empty() && RuntimeReaches(model.min_runtime_version, oldest)) {
+    age.oldest_release = model.min_runtime_version;
+  }
+  return age;
 }
 
 }  // namespace
@@ -78,7 +128,8 @@ GraphSummary SummarizeTflite(const TfliteModel& model) {
                      .is_positional = true,
                      .functions = std::ssize(model.subgraphs) - 1,
                      .ops = TfliteOpUses(model),
-                     .age = {.oldest_release = model.min_runtime_version}};
+                     .age = TfliteOpAge(model),
+                     .device = DeviceNeedsOf(model)};
   for (const TfliteSubgraph& subgraph : model.subgraphs) graph.nodes += std::ssize(subgraph.operators);
   graph.nodes_in_functions = graph.nodes - std::ssize(model.subgraphs.front().operators);
   for (size_t i = 0; i < model.signatures.size(); ++i) {

@@ -5,6 +5,11 @@
 namespace modellint {
 
 bool CanApplyPolicy(const Model& model, PolicyNeed need, Reporter& out) {
+  if (need == PolicyNeed::kDevice) {
+    if (!model.Graphs().empty() && model.Graphs().front().device) return true;
+    if (model.source().promises.tensors || !model.Graphs().empty()) out.CannotApply("it is no .tflite model");
+    return false;
+  }
   if (need == PolicyNeed::kTensors || (need == PolicyNeed::kGraph ? !model.Graphs().empty() : model.TakesRequests()))
     return true;
   // Nobody expects ops or signatures of a script or a state file, and what cannot be read is reported as that.

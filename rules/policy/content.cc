@@ -20,6 +20,7 @@ constexpr Option<ByteSize> kTotalLimit{"total",
                                        "The limit for all the model's files together, such as `200MiB` or `1.5GB`."};
 constexpr Option<ByteSize> kTensorLimit{"tensor", "The limit for one stored tensor, with all its slices."};
 constexpr Option<int64_t> kNodeLimit{"nodes", "The limit for the nodes of one graph, with those of all its functions."};
+constexpr Option<ByteSize> kArenaLimit{"arena", "The budget for the tensor arena of a `.tflite` model."};
 constexpr Option<std::vector<DataType>> kDeniedDtypes{
     "deny", "The dtypes that are denied, by their names in Python: `float64`, `string`."};
 
@@ -44,6 +45,16 @@ void CheckNodeCount(const GraphSummary& graph, int64_t limit, Reporter& out) {
           inner, limit);
 }
 
+void CheckArena(const Model& model, Reporter& out) {
+  const ByteSize* limit = out.Get(kArenaLimit);
+  if (limit == nullptr || !CanApplyPolicy(model, PolicyNeed::kDevice, out)) return;
+  for (const GraphSummary& graph : model.Graphs()) {
+    if (!graph.device || graph.device->arena_bytes <= limit->bytes) continue;
+    out.Add(graph.place, "arena", "the arena takes at least {}",
+            SizeAboveLimit(graph.device->arena_bytes, limit->bytes));
+  }
+}
+
 void WithinSizeLimits(const Model& model, Reporter& out) {
   if (const ByteSize* limit = out.Get(kTotalLimit)) {
     if (const uint64_t bytes = TotalBytes(model.Files()); bytes > static_cast<uint64_t>(limit->bytes)) {
@@ -60,6 +71,7 @@ void WithinSizeLimits(const Model& model, Reporter& out) {
   if (const int64_t* limit = out.Get(kNodeLimit); limit != nullptr && CanApplyPolicy(model, PolicyNeed::kGraph, out)) {
     for (const GraphSummary& graph : model.Graphs()) CheckNodeCount(graph, *limit, out);
   }
+  CheckArena(model, out);
 }
 
 void NoDeniedDtype(const Model& model, Reporter& out) {
@@ -108,10 +120,12 @@ constexpr Rule kPolicyContentRules[] = {
             "A figure is above its limit; one that equals it passes. A stored tensor is an entry of the checkpoint "
             "other than its object graph, or a constant of two or more elements that does not feed a save or "
             "restore op. A constant counts as its elements times their width, however briefly the file spells it. "
-            "The subject is `total`, `nodes` or the tensor's name. The rule is silent until an option is given.",
+            "The arena is a lower bound, since kernels add memory of their own. "
+            "The subject is `total`, `nodes`, `arena` or the tensor's name. The rule is silent until an option is "
+            "given.",
         .help = "make the model smaller, or raise the limit for it with an override",
         .check = WithinSizeLimits,
-        .options = {kTotalLimit, kTensorLimit, kNodeLimit},
+        .options = {kTotalLimit, kTensorLimit, kNodeLimit, kArenaLimit},
     },
     {
         .id = "policy/denied-dtype",

@@ -91,7 +91,7 @@ void SignaturesKeepContracts(const Model& model, Reporter& out) {
 constexpr Rule kPolicySignatureRules[] = {
     {
         .id = "policy/signature",
-        .summary = "A SavedModel's signature differs from the one that the policy pins.",
+        .summary = "A model's signature differs from the one that the policy pins.",
         .details =
             "A signature named in `signatures` is missing; or, where `inputs` or `outputs` is given, a key is "
             "missing or surplus, or a dtype or shape differs. `?` matches only a free dimension, `float32[]` is a "

@@ -1,20 +1,15 @@
 #include "formats/tflite/tflite_model.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "base/pattern.h"
 #include "base/text.h"
-#include "base/version.h"
 #include "engine/rule.h"
 #include "rules/tflite/flags_mismatch.h"
 
@@ -86,116 +81,6 @@ void QuantizationIsUsable(const TfliteModel& model, Reporter& out) {
   }
 }
 
-struct CustomCodeUse {
-  Place place;
-  int64_t count = 0;
-};
-
-std::map<std::string_view, CustomCodeUse> UsedCustomCodes(const TfliteModel& model) {
-  std::map<std::string_view, CustomCodeUse> codes;
-  const std::vector<int64_t> uses = model.OpcodeUses();
-  for (size_t i = 0; i < uses.size(); ++i) {
-    if (uses[i] == 0 || !model.opcodes[i].is_custom()) continue;
-    const CustomCodeUse first{InFile(model.path).Field("operator_codes", static_cast<int64_t>(i))};
-    codes.try_emplace(model.opcodes[i].custom, first).first->second.count += uses[i];
-  }
-  return codes;
-}
-
-constexpr Option<std::vector<Pattern>> kAllowedTfliteOps{"allow", "The ops that the app has kernels for."};
-constexpr Option<std::string> kTfliteRuntime{"runtime",
-                                             "The oldest TFLite runtime that must load the model, such as '2.14'."};
-
-bool IsAllowedCode(std::string_view code, const Reporter& out) {
-  const auto* allowed = out.Get(kAllowedTfliteOps);
-  return allowed != nullptr && MatchesAny(*allowed, code);
-}
-
-void TfliteHasNoFlexOps(const TfliteModel& model, Reporter& out) {
-  for (const auto& [code, use] : UsedCustomCodes(model)) {
-    if (code == "FlexPlaceholder") {
-      out.Add(use.place, code, "'FlexPlaceholder' fails when the model runs: a Placeholder was left out of the inputs")
-          .Help("convert again with every Placeholder that the outputs need among the inputs");
-    } else if (code.starts_with("Flex") && !IsAllowedCode(code, out)) {
-      out.Add(use.place, code, "'{}' ({}) runs only where the app links TensorFlow's kernels, the Flex delegate", code,
-              Counted(use.count, "operator"));
-    }
-  }
-}
-
-// A device's compiler packs what the device runs into one op of its own.
-struct Accelerator {
-  std::string_view code;
-  std::string_view name;
-};
-constexpr auto kAccelerators =
-    std::to_array<Accelerator>({{"edgetpu-custom-op", "the Edge TPU"}, {"ethos-u", "an Ethos-U"}});
-
-void TfliteHasNoCustomOps(const Model& model, Reporter& out) {
-  static constexpr std::array<std::string_view, 4> kStockCustomOps = {"TFLite_Detection_PostProcess",
-                                                                      "AudioSpectrogram", "Mfcc", "NumericVerify"};
-  const TfliteModel* tflite = TfliteOf(model);
-  if (tflite == nullptr) return;
-  for (const auto& [code, use] : UsedCustomCodes(*tflite)) {
-    if (code.starts_with("Flex") || IsAllowedCode(code, out) || MatchesAny(model.options().extra_ops, code) ||
-        std::ranges::find(kStockCustomOps, code) != kStockCustomOps.end()) {
-      continue;
-    }
-    const auto* compiled = std::ranges::find(kAccelerators, code, &Accelerator::code);
-    if (compiled != kAccelerators.end()) {
-      out.Add(use.place, code, "the model is compiled for {}, and runs only there", compiled->name)
-          .Help("load it with that device's delegate or kernel")
-          .AtMost(Severity::kNote);
-      continue;
-    }
-    out.Add(use.place, code, "the custom op '{}' ({}) has no kernel in the stock interpreter", code,
-            Counted(use.count, "operator"));
-  }
-}
-
-void CheckMinRuntimeVersion(const Model& model, const TfliteModel& tflite, Reporter& out) {
-  std::string_view runtime =
-      model.options().tensorflow.empty() ? kNewestTfliteRuntime : std::string_view(model.options().tensorflow);
-  if (const auto* configured = out.Get(kTfliteRuntime)) runtime = *configured;
-  const std::vector<int64_t> offered = ParseVersion(runtime).numbers;
-  if (offered.empty()) {
-    out.Add(InFile(tflite.path), "runtime", "the model was not compared with a runtime: the option `runtime` is '{}'",
-            runtime)
-        .Help("give a version such as '2.14'");
-    return;
-  }
-  // "2.15" stands for all of its patch releases.
-  std::vector<int64_t> needed = ParseVersion(tflite.min_runtime_version).numbers;
-  needed.resize(offered.size());
-  if (needed <= offered) return;
-  out.Add(InFile(tflite.path).Field("metadata"), "min_runtime_version",
-          "the model needs the TFLite runtime {}, but the target is {}", tflite.min_runtime_version, runtime);
-}
-
-void TfliteFitsRuntime(const Model& model, Reporter& out) {
-  const TfliteModel* tflite = TfliteOf(model);
-  if (tflite == nullptr) return;
-  CheckMinRuntimeVersion(model, *tflite, out);
-  std::set<int32_t> codes;
-  for (size_t i = 0; i < tflite->opcodes.size(); ++i) {
-    const int32_t code = tflite->opcodes[i].builtin;
-    if (static_cast<size_t>(code) < TfliteBuiltinNames().size() || !codes.insert(code).second) continue;
-    out.Add(InFile(tflite->path).Field("operator_codes", static_cast<int64_t>(i)), tflite->opcodes[i].Name(),
-            "the builtin operator code {} is unknown to TFLite {}, whose last is {}", code, kNewestTfliteRuntime,
-            TfliteBuiltinNames().size() - 1);
-  }
-  std::set<int> types;
-  for (size_t s = 0; s < tflite->subgraphs.size(); ++s) {
-    for (size_t t = 0; t < tflite->subgraphs[s].tensors.size(); ++t) {
-      const int type = tflite->subgraphs[s].tensors[t].type;
-      if (FindTfliteType(type) != nullptr || !types.insert(type).second) continue;
-      out.Add(TfliteTensorPlace(*tflite, s, t).Field("type"), TfliteTypeName(type),
-              "{} has the type code {}, which is unknown to TFLite {}", DescribeTfliteTensor(*tflite, s, t), type,
-              kNewestTfliteRuntime);
-    }
-  }
-}
-
 void TfliteHasOperators(const TfliteModel& model, Reporter& out) {
   if (!model.subgraphs[0].operators.empty()) return;
   out.Add(InFile(model.path).Field("subgraphs", 0), "operators",
@@ -231,44 +116,6 @@ constexpr Rule kTfliteRules[] = {
             "16-bit activations a constant may have the scale 0, which the converter writes for a channel of zeros.",
         .help = "convert again, and check the input statistics or the representative data",
         .check = Each<QuantizationIsUsable>,
-    },
-    {
-        .id = "tflite/flex-op",
-        .severity = Severity::kWarning,
-        .summary = "The model uses a TensorFlow op that TFLite has no builtin for.",
-        .details = "A custom code that starts with `Flex` runs in the full TensorFlow package, which links the Flex "
-                   "delegate, and so "
-                   "passes tests in Python. An app with the stock runtime cannot run it.",
-        .help = "rewrite the op with ones that convert, or ship the Flex delegate and list the op under `allow`",
-        .check = Each<TfliteHasNoFlexOps>,
-        .options = {kAllowedTfliteOps},
-    },
-    {
-        .id = "tflite/custom-op",
-        .severity = Severity::kWarning,
-        .summary = "The model uses a custom op that the stock interpreter lacks.",
-        .details =
-            "The interpreter refuses the model unless the app registers a kernel. Ops under `allow` or "
-            "`target.extra-ops` "
-            "pass, and so do those that the stock interpreter registers itself, such as "
-            "`TFLite_Detection_PostProcess`. The op that the compiler for the Edge TPU or Ethos-U writes gets a note.",
-        .help = "register a kernel in the app and list the op under `allow`, or convert without custom ops",
-        .check = TfliteHasNoCustomOps,
-        .options = {kAllowedTfliteOps},
-    },
-    {
-        .id = "tflite/runtime-version",
-        .severity = Severity::kWarning,
-        .summary = "The model needs a newer TFLite runtime than the target.",
-        .details = "Its `min_runtime_version` metadata is above the option `runtime`, which defaults to "
-                   "`target.tensorflow` and "
-                   "then to 2.19.1; or it has a builtin operator code or a tensor type that 2.19.1 lacks. The "
-                   "interpreter does "
-                   "not "
-                   "check the metadata, but refuses an operator or operator version that it does not know.",
-        .help = "convert with the release of the runtime that the app ships, or update that runtime",
-        .check = TfliteFitsRuntime,
-        .options = {kTfliteRuntime},
     },
     {
         .id = "tflite/no-operators",

@@ -1,6 +1,7 @@
 // Makes a .tflite file of JSON with the field names of formats/tflite/tflite.fbs. README.md has the short forms.
 #include <algorithm>
 #include <cstdint>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -21,7 +22,23 @@ void AppendLittleEndian(T number, std::vector<uint8_t>& bytes) {
   bytes.insert(bytes.end(), first, first + sizeof(T));
 }
 
+Result<std::string> FlatbufferOfJson(const std::string& schema_path, const std::string& json) {
+  std::string schema;
+  flatbuffers::Parser parser;
+  if (!flatbuffers::LoadFile(SourcePath(schema_path).c_str(), false, &schema) || !parser.Parse(schema.c_str()) ||
+      !parser.Parse(json.c_str())) {
+    return Fail("{}", parser.error_);
+  }
+  return std::string(reinterpret_cast<const char*>(parser.builder_.GetBufferPointer()), parser.builder_.GetSize());
+}
+
 void ExpandTfliteBuffer(nlohmann::json& buffer) {
+  if (buffer.contains("metadata")) {
+    const Result<std::string> encoded =
+        FlatbufferOfJson("formats/tflite/metadata/metadata.fbs", buffer["metadata"].dump());
+    if (!encoded) throw std::invalid_argument(encoded.error().message);
+    buffer = {{"data", std::vector<uint8_t>(encoded->begin(), encoded->end())}};
+  }
   std::vector<uint8_t> bytes;
   const nlohmann::json data = buffer.value("data", nlohmann::json(0));
   if (data.is_array()) return;
@@ -82,17 +99,12 @@ Result<EncodedFiles> EncodeTflite(const std::string& path, const std::string& te
     nlohmann::json model = nlohmann::json::parse(text);
     ExpandTfliteModel(model);
     expanded = model.dump();
-  } catch (const nlohmann::json::exception& error) {
+  } catch (const std::exception& error) {
     return Fail("{}", error.what());
   }
-  std::string schema;
-  flatbuffers::Parser parser;
-  if (!flatbuffers::LoadFile(SourcePath("formats/tflite/tflite.fbs").c_str(), false, &schema) ||
-      !parser.Parse(schema.c_str()) || !parser.Parse(expanded.c_str())) {
-    return Fail("{}", parser.error_);
-  }
-  const auto* bytes = reinterpret_cast<const char*>(parser.builder_.GetBufferPointer());
-  return EncodedFiles{{path, std::string(bytes, parser.builder_.GetSize())}};
+  const Result<std::string> bytes = FlatbufferOfJson("formats/tflite/tflite.fbs", expanded);
+  if (!bytes) return bytes.error();
+  return EncodedFiles{{path, *bytes}};
 }
 
 }  // namespace modellint
