@@ -154,7 +154,6 @@ void RangesAreOpen(const TfliteModel& model, Reporter& out) {
 }
 
 void BiasesAreNotSaturated(const Model& model, Reporter& out) {
-  if (model.options().depth < ReadDepth::kValues) return;
   std::set<uint64_t> seen;
   for (const DeclaredOperator& op : DeclaredOperator::AllIn(model)) {
     const DeclaredTensor bias = IntegerBiasOf(WeightedOperands(op));
@@ -210,13 +209,10 @@ constexpr Rule kTfliteSilentRules[] = {
         .id = "tflite/saturated-bias",
         .severity = Severity::kWarning,
         .summary = "A quantized bias did not fit into int32.",
-        .details =
-            "A value of the bias of a convolution or dense layer is the largest or least int32, where the "
-            "converter clips it. The channel's results are wrong, and its sum can overflow. `--no-weights` turns "
-            "the check off.",
+        .details = "A value of the bias of a convolution or dense layer is the largest or least int32, where the "
+                   "converter clips it. The channel's results are wrong, and its sum can overflow.",
         .help = "look for a channel whose weights are almost 0, or an input whose range has collapsed",
         .check = BiasesAreNotSaturated,
-        .scans_values = true,
     },
     {
         .id = "tflite/scale-changed",
