@@ -65,7 +65,7 @@ void NoInputIsAdded(const SignaturePair& pair, Reporter& out) {
   std::erase_if(required.ports, [](const PortSpec& input) { return input.has_default; });
   for (const std::string_view key : KeysMissingFrom(required, pair.before.inputs)) {
     out.Add(required.place.Keyed(key), fmt::format("{}:{}", pair.after.name, key),
-            "signature '{}' needs a new input '{}', which old requests do not send", pair.after.name, key);
+            "{} needs a new input '{}', which old requests do not send", DescribeSignature(pair.after.name), key);
   }
 }
 
@@ -73,7 +73,7 @@ void InputsAreKept(const SignaturePair& pair, Reporter& out) {
   const auto added = KeysMissingFrom(pair.after.inputs, pair.before.inputs);
   for (const std::string_view key : KeysMissingFrom(pair.before.inputs, pair.after.inputs)) {
     out.Add(pair.after.inputs.place, fmt::format("{}:{}", pair.after.name, key),
-            "signature '{}' no longer takes the input '{}', so old requests fail{}", pair.after.name, key,
+            "{} no longer takes the input '{}', so old requests fail{}", DescribeSignature(pair.after.name), key,
             LikelyRename(key, added));
   }
 }
@@ -82,8 +82,8 @@ void OutputsAreKept(const SignaturePair& pair, Reporter& out) {
   const auto added = KeysMissingFrom(pair.after.outputs, pair.before.outputs);
   for (const std::string_view key : KeysMissingFrom(pair.before.outputs, pair.after.outputs)) {
     out.Add(pair.after.outputs.place, fmt::format("{}:{}", pair.after.name, key),
-            "signature '{}' no longer gives the output '{}', so clients that read it fail{}", pair.after.name, key,
-            LikelyRename(key, added));
+            "{} no longer gives the output '{}', so clients that read it fail{}", DescribeSignature(pair.after.name),
+            key, LikelyRename(key, added));
   }
 }
 

@@ -19,7 +19,7 @@ struct KeptTensor {
 
   std::string Subject() const { return fmt::format("{}:{}", signature, port.key); }
   std::string Describe() const {
-    return fmt::format("{} '{}' of signature '{}'", is_input ? "input" : "output", port.key, signature);
+    return fmt::format("{} '{}' of {}", is_input ? "input" : "output", port.key, DescribeSignature(signature));
   }
 
   static std::vector<KeptTensor> AllIn(const Model& model) {

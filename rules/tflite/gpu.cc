@@ -74,16 +74,25 @@ class ValueTimes {
   std::vector<KnownWhen> times_;
 };
 
+// For each operator of the first subgraph, when the size of its output is known.
+std::vector<KnownWhen> SizeTimes(const TfliteModel& model) {
+  std::vector<KnownWhen> sizes;
+  ValueTimes times(model.subgraphs.front());
+  for (const DeclaredOperator& op : DeclaredOperator::AllOf(model, 0)) {
+    const auto* row = std::ranges::find(kSizingOperands, op.builtin(), &SizingOperands::op);
+    sizes.push_back(row != std::end(kSizingOperands) ? times.Latest(op, row->first, row->last) : KnownWhen::kAllocated);
+    times.Pass(op);
+  }
+  return sizes;
+}
+
 void GpuSizesAreStatic(const Model& source, Reporter& out) {
   const TfliteModel* model = ModelForGpu(source);
   if (model == nullptr) return;
   OperatorGroups groups(out);
-  ValueTimes times(model->subgraphs.front());
+  const std::vector<KnownWhen> sizes = SizeTimes(*model);
   for (const DeclaredOperator& op : DeclaredOperator::AllOf(*model, 0)) {
-    const auto* row = std::ranges::find(kSizingOperands, op.builtin(), &SizingOperands::op);
-    const KnownWhen size =
-        row != std::end(kSizingOperands) ? times.Latest(op, row->first, row->last) : KnownWhen::kAllocated;
-    times.Pass(op);
+    const KnownWhen size = sizes[op.index];
     if (size == KnownWhen::kComputedFromInputs) {
       groups.Add(op, "gives a tensor whose size depends on values, so the GPU delegate refuses the model");
     } else if (size == KnownWhen::kComputedFromShapes) {
@@ -161,6 +170,9 @@ class GpuOperandCheck {
 void GpuTakesOperators(const Model& source, Reporter& out) {
   const TfliteModel* model = ModelForGpu(source);
   if (model == nullptr) return;
+  // Where the delegate refuses the whole model, it leaves nothing to the CPU.
+  if (out.IsOn("tflite/gpu-dynamic-size") && std::ranges::count(SizeTimes(*model), KnownWhen::kComputedFromInputs) > 0)
+    return;
   const auto* allowed = out.Get(kOpsAllowedOnCpu);
   OperatorGroups groups(out);
   for (size_t subgraph = 0; subgraph < model->subgraphs.size(); ++subgraph) {

@@ -25,6 +25,10 @@ bool ScalesDiffer(double one, double other, double tolerance) {
 
 bool HasOneSoundScale(const DeclaredTensor& tensor) { return tensor.has_sound_scales() && tensor->scales.size() == 1; }
 
+bool IsNarrowInteger(const DeclaredTensor& tensor) {
+  return tensor.is_8_bit() || tensor.dtype() == tensorflow::DT_INT16;
+}
+
 bool HasCollapsedRange(const DeclaredTensor& tensor) {
   return tensor.is_8_bit() && !tensor.is_constant() && HasOneSoundScale(tensor) &&
          tensor->scales.front() < kLeastActivationScale;
@@ -92,7 +96,7 @@ void MovedValuesKeepScale(const DeclaredOperator& op, Reporter& out) {
   const size_t first = op.builtin() == "SPLIT" ? 1 : 0;
   for (size_t i = first; i <= (has_two ? 1 : first); ++i) {
     const DeclaredTensor input = op.Input(i);
-    if (!HasOneSoundScale(input) || (!input.is_8_bit() && input.dtype() != tensorflow::DT_INT16)) continue;
+    if (!HasOneSoundScale(input) || !IsNarrowInteger(input)) continue;
     for (size_t o = 0; o < op.def().outputs.size(); ++o) {
       const DeclaredTensor output = op.Output(o);
       if (output.dtype() != input.dtype() || !HasOneSoundScale(output)) continue;
@@ -106,22 +110,27 @@ void MovedValuesKeepScale(const DeclaredOperator& op, Reporter& out) {
   }
 }
 
-// Whether the operator takes its first input and its output for real numbers, since the other one has a scale.
-bool ComputesQuantized(const DeclaredOperator& op) {
-  if (op.IsOneOf({"QUANTIZE", "DEQUANTIZE"})) return true;
-  if (op.builtin().empty() || op.IsOneOf({"CAST", "BITCAST", "IF", "WHILE", "STABLEHLO_COMPOSITE"})) return false;
-  const auto is_quantized = [](const DeclaredTensor& tensor) { return tensor.is_8_bit() && !tensor->scales.empty(); };
-  return is_quantized(op.Input(0)) || is_quantized(op.Output(0));
+// The operands that stand for real numbers, if they are integers.
+std::vector<DeclaredTensor> RealValuedOperands(const DeclaredOperator& op) {
+  if (const WeightedOperands operands(op); operands.weights) return {operands.input, operands.weights, op.Output(0)};
+  if (op.builtin().empty() || op.IsOneOf({"CAST", "BITCAST", "IF", "WHILE", "STABLEHLO_COMPOSITE"})) return {};
+  std::vector<DeclaredTensor> operands = {op.Input(0), op.Output(0)};
+  if (op.IsOneOf({"ADD", "SUB", "MUL"})) operands.push_back(op.Input(1));
+  // A gather's indices are its second input, but a lookup's are its first.
+  if (op.IsOneOf({"EMBEDDING_LOOKUP", "SPLIT", "SELECT", "SELECT_V2", "FILL"})) operands.front() = op.Input(1);
+  const auto has_scale = [](const DeclaredTensor& tensor) {
+    return IsNarrowInteger(tensor) && !tensor->scales.empty();
+  };
+  if (!op.IsOneOf({"QUANTIZE", "DEQUANTIZE"}) && std::ranges::none_of(operands, has_scale)) operands.clear();
+  return operands;
 }
 
 void QuantizedTensorsHaveScales(const TfliteModel& model, Reporter& out) {
   std::set<std::pair<size_t, size_t>> seen;
   for (const DeclaredOperator& op : DeclaredOperator::AllOf(model)) {
-    if (!ComputesQuantized(op)) continue;
     const std::vector<int32_t>& inputs = model.subgraphs[op.subgraph].inputs;
-    const DeclaredTensor second = op.IsOneOf({"ADD", "SUB", "MUL"}) ? op.Input(1) : DeclaredTensor();
-    for (const DeclaredTensor& tensor : {op.Input(0), second, op.Output(0)}) {
-      if (!tensor.is_8_bit() || !tensor->scales.empty() || tensor->quantization_details != 0) continue;
+    for (const DeclaredTensor& tensor : RealValuedOperands(op)) {
+      if (!IsNarrowInteger(tensor) || !tensor->scales.empty() || tensor->quantization_details != 0) continue;
       if (!seen.emplace(tensor.subgraph, tensor.index).second) continue;
       const bool is_input = std::ranges::count(inputs, static_cast<int32_t>(tensor.index)) > 0;
       out.Add(tensor.place().Field("quantization"), tensor->name, "{} is {} without a scale, so {}", tensor.Describe(),
@@ -178,10 +187,11 @@ constexpr Rule kTfliteSilentRules[] = {
     {
         .id = "tflite/missing-scale",
         .severity = Severity::kWarning,
-        .summary = "An 8-bit tensor of a quantized operator has no scale.",
-        .details = "An operator's first input or its output is int8 or uint8 without quantization parameters, while "
-                   "the other one has them. Where no kernel objects, the interpreter takes the scale as 0, and an app "
-                   "that quantizes its input by it divides by zero. Plain integers, as before a `CAST`, pass.",
+        .summary = "An integer tensor of a quantized operator has no scale.",
+        .details = "An operator's input, weights or output are int8, uint8 or int16 without quantization parameters, "
+                   "while another operand has them, or the operator is a convolution, a dense layer or a conversion. "
+                   "Where no kernel objects, the interpreter takes the scale as 0, and an app that quantizes its input "
+                   "by it divides by zero. Plain integers, as before a `CAST`, pass.",
         .help = "convert again; a tool that rewrote the file may have dropped the parameters",
         .check = Each<QuantizedTensorsHaveScales>,
     },

@@ -89,12 +89,13 @@ std::optional<DataType> WideTypeOf(const DeclaredOperator& op) {
 
 DeviceNeeds DeviceNeedsOf(const TfliteModel& model) {
   std::map<std::string, WideOpUse> wide;
+  std::vector<WideOpUse*> by_opcode(model.opcodes.size());
   for (const DeclaredOperator& op : DeclaredOperator::AllOf(model)) {
     const std::optional<DataType> dtype = WideTypeOf(op);
     if (!dtype) continue;
-    const std::string name = op.opcode().Name();
-    WideOpUse& known = wide[name];
-    if (known.use.count++ == 0) known = {{name, 1, op.Number(), op.place()}, *dtype};
+    WideOpUse*& known = by_opcode[op.def().opcode];
+    if (known == nullptr) known = &wide[op.opcode().Name()];
+    if (known->use.count++ == 0) *known = {{op.opcode().Name(), 1, op.Number(), op.place()}, *dtype};
   }
   DeviceNeeds needs{.arena_bytes = ArenaBoundOf(model)};
   for (auto& entry : wide) needs.wide_ops.push_back(std::move(entry.second));

@@ -15,7 +15,7 @@ struct TfliteOpReleases {
   std::string_view releases;
 };
 
-// Which versions 2.19 has was asked of 2.19.1. The other releases are those that LiteRT's converter states.
+// The releases that LiteRT's converter states, corrected by asking 2.8.0, 2.15.0 and 2.19.1 for each version.
 // clang-format off
 constexpr TfliteOpReleases kBuiltinReleases[] = {
     {"ABS", "1.13 2.4 2.5 2.6 2.12"}, {"ADD", "1.5 1.14 2.4 2.6 2.13 2.23"}, {"ADD_N", "1.14"},
@@ -35,7 +35,7 @@ constexpr TfliteOpReleases kBuiltinReleases[] = {
     {"FILL", "1.13 2.3 2.5 2.12 2.23"}, {"FLOOR", "1.9"}, {"FLOOR_DIV", "1.14 1.14 2.13"}, {"FLOOR_MOD", "1.13 2.13"},
     {"FULLY_CONNECTED", "1.5 1.10 1.14 1.14 2.0 2.1 2.3 2.3 2.3 2.11 2.15 2.17 2.18 2.21"},
     {"GATHER", "1.6 1.14 1.15 2.4 2.5 2.13 2.15 2.23"}, {"GATHER_ND", "1.14 2.3 2.5 2.13 2.16 2.23"},
-    {"GELU", "2.9 2.9 2.23"}, {"GREATER", "1.14 1.14"}, {"GREATER_EQUAL", "1.14 1.14 2.13"}, {"HARD_SWISH", "1.15"},
+    {"GELU", "2.8 2.9 2.23"}, {"GREATER", "1.14 1.14"}, {"GREATER_EQUAL", "1.14 1.14 2.13"}, {"HARD_SWISH", "1.15"},
     {"HASHTABLE", "2.5"}, {"HASHTABLE_FIND", "2.5"}, {"HASHTABLE_IMPORT", "2.5"}, {"HASHTABLE_LOOKUP", "1.5"},
     {"HASHTABLE_SIZE", "2.5"}, {"IF", "1.15"}, {"IMAG", "2.5"}, {"L2_NORMALIZATION", "1.5 1.14"}, {"L2_POOL_2D", "1.5"},
     {"LEAKY_RELU", "1.13 2.3"}, {"LESS", "1.14 1.14 2.13"}, {"LESS_EQUAL", "1.14 1.14"},
