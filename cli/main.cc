@@ -1,3 +1,6 @@
+#include <sys/resource.h>
+
+#include <algorithm>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -15,6 +18,14 @@ namespace {
 
 constexpr int kExitTrouble = 2;
 
+// A model keeps its shards open, and can have more than the usual 1,024.
+void AllowManyOpenFiles() {
+  rlimit files{};
+  if (getrlimit(RLIMIT_NOFILE, &files) != 0) return;
+  files.rlim_cur = std::max(files.rlim_cur, std::min<rlim_t>(files.rlim_max, 65536));
+  setrlimit(RLIMIT_NOFILE, &files);
+}
+
 Result<Outcome> RunCommandLine(int argc, const char* const* argv) {
   const auto line = ParseCommandLine(argc, argv);
   if (!line) return line.error();
@@ -26,6 +37,7 @@ Result<Outcome> RunCommandLine(int argc, const char* const* argv) {
     return Fail("the working folder is gone; change to one that exists");
   }
   SilenceProtobufLog();
+  AllowManyOpenFiles();
   SetJobs(line->arguments.jobs);
   return line->command(line->arguments);
 }

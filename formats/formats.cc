@@ -2,7 +2,9 @@
 
 #include "formats/converter/converter.h"
 #include "formats/keras/keras.h"
+#include "formats/safetensors/safetensors.h"
 #include "formats/tensorflow/tensorflow.h"
+#include "formats/tfjs/tfjs.h"
 #include "formats/tflite/tflite.h"
 
 namespace modellint {
@@ -10,10 +12,7 @@ namespace modellint {
 FormatList Formats() {
   // TensorFlow is last, since it takes any file that a person names.
   static constexpr const Format* kFormats[] = {
-      &kKerasFormat,
-      &kTfliteFormat,
-      &kConverterFormat,
-      &kTensorFlowFormat,
+      &kKerasFormat, &kTfliteFormat, &kSafetensorsFormat, &kTfjsFormat, &kConverterFormat, &kTensorFlowFormat,
   };
   return kFormats;
 }

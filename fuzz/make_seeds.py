@@ -24,6 +24,8 @@ ENDINGS = {
     "config": (".yaml", "baseline.json"),
     "converter_command": (".sh", ".flags"),
     "tfrecord": ("tf_serving_warmup_requests",),
+    "safetensors": (".safetensors", ".safetensors.index.json"),
+    "tfjs": ("model.json",),
     "sorted_table": (".index", ".ckpt"),
     "tflite": (".tflite",),
     "vocabulary": (".txt",),

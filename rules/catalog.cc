@@ -41,6 +41,8 @@ const RuleList& Catalog() {
     ADD_RULES(SaverCoverageRules);
     ADD_RULES(SaverRestoreRules);
     ADD_RULES(KerasRules);
+    ADD_RULES(SafetensorsRules);
+    ADD_RULES(TfjsRules);
     ADD_RULES(WeightsRules);
     ADD_RULES(SecurityRules);
     ADD_RULES(SecurityKerasRules);

@@ -69,8 +69,15 @@ class AffectedModels {
     const std::string prefix = CheckpointPrefixOf(tree_, input);
     const std::string folder = input + "/";
     return std::ranges::any_of(changed_, [&](const std::string& path) {
-      return path.starts_with(folder) || (path.starts_with(prefix) && CheckpointPrefixOf(tree_, path) == prefix);
+      return path.starts_with(folder) || (path.starts_with(prefix) && CheckpointPrefixOf(tree_, path) == prefix) ||
+             (FolderOf(path) == FolderOf(input) && IsPartOf(path, input));
     });
+  }
+
+  // As a shard is of the model that its index names.
+  bool IsPartOf(const std::string& path, const std::string& model) const {
+    const Result<Discovery> found = Discover(tree_, Formats(), {&path, 1}, {.allow_missing = true});
+    return found && std::ranges::count(found->models, model, &ModelSource::file) > 0;
   }
 
   // Such as one inside a SavedModel.

@@ -5,9 +5,11 @@
 
 #include "base/disk.h"
 #include "base/path.h"
+#include "base/unicode.h"
 #include "config/release_name.h"
 #include "formats/formats.h"
 #include "model/discovery.h"
+#include "model/file_evidence.h"
 #include "rules/catalog.h"
 #include "rules/custom/custom_rule.h"
 
@@ -60,7 +62,10 @@ Result<CommandLineSettings> CommandLineSettings::From(const Arguments& arguments
   }
   if (!arguments.checkpoint.empty()) {
     const Result<Discovery> found = Discover(Disk(), Formats(), std::span(&arguments.checkpoint, 1));
-    if (!found) return Fail("--checkpoint: {}", found.error().message);
+    if (!found) {
+      const std::optional<FileFault> closed = ExplainClosedFolder(Disk(), DisplayPath(arguments.checkpoint));
+      return Fail("--checkpoint: {}", closed ? Escape(closed->fault.message) : found.error().message);
+    }
     settings.restore_ = Restore{DisplayPath(arguments.checkpoint)};
   }
   return settings;

@@ -83,8 +83,8 @@ Status RequireWarmStartCompared(const Arguments& arguments, const std::vector<Ex
   };
   if (arguments.checkpoint.empty() || !arguments.shard.empty() || std::ranges::any_of(all, has_say)) return {};
   return Fail(
-      "--checkpoint: nothing was compared with '{}'; name a model that restores variables, such as a .meta file or a "
-      "SavedModel, and leave the `saver` rules on",
+      "--checkpoint: nothing was compared with '{}'; name another model that has variables or weights, "
+      "and leave the `saver` rules on",
       arguments.checkpoint);
 }
 

@@ -58,10 +58,12 @@ constexpr Rule kCheckpointFileRules[] = {
         .id = "checkpoint/missing-file",
         .severity = Severity::kError,
         .summary = "A file of a checkpoint is missing.",
-        .details = "A shard is absent, even an empty one; data shards have no index; a SavedModel with a saver or an "
-                   "object graph has no `variables/variables.index`; or the checkpoint of `restores` or `--checkpoint` "
-                   "does not exist. Python fails with `NotFoundError`. The C++ loader reports success without "
-                   "`variables/`, and requests then fail.",
+        .details =
+            "A shard is absent, even an empty one; data shards have no index; a SavedModel with a saver or an "
+            "object graph has no `variables/variables.index`; or the checkpoint of `restores` or `--checkpoint` "
+            "does not exist. Python fails with `NotFoundError`. The C++ loader reports success without "
+            "`variables/`, and requests then fail. It also fires on a shard that a safetensors index, a Keras map or "
+            "a `model.json` names; shards that have lost their safetensors index or `model.json` are a warning.",
         .help = "copy every file that starts with the checkpoint's prefix",
         .check = CheckpointFilesExist,
         .reports_unreadable = true,
@@ -92,10 +94,12 @@ constexpr Rule kCheckpointFileRules[] = {
         .id = "checkpoint/bad-entry",
         .severity = Severity::kError,
         .summary = "A checkpoint's header, or its description of a tensor, is invalid.",
-        .details = "The header is absent, does not parse, has no shards or bars TensorFlow's reader. An entry does not "
-                   "parse, or has an impossible dtype, shape, shard, offset or size. A big-endian checkpoint holds a "
-                   "variant. A V1 record is absent or has the wrong number of values. TensorFlow refuses all of these, "
-                   "and some abort the process.",
+        .details =
+            "The header is absent, does not parse, has no shards or bars TensorFlow's reader. An entry does not "
+            "parse, or has an impossible dtype, shape, shard, offset or size. A big-endian checkpoint holds a "
+            "variant. A V1 record is absent or has the wrong number of values. TensorFlow refuses all of these, "
+            "and some abort the process. An entry of a safetensors header or a TensorFlow.js manifest has an unknown "
+            "dtype or quantization, or a shape that is impossible or does not fit its offsets.",
         .help = "the checksums hold, so the writer is at fault: save the checkpoint again with TensorFlow",
         .check = ReportCheckpointFaults<CheckpointFault::Kind::kBadEntry>,
         .reports_unreadable = true,
@@ -104,8 +108,10 @@ constexpr Rule kCheckpointFileRules[] = {
         .id = "checkpoint/truncated-shard",
         .severity = Severity::kError,
         .summary = "A data shard ends before its tensors do.",
-        .details = "The index places a tensor past the end of the file. The checkpoint opens and lists the tensor, and "
-                   "reading it fails with `OutOfRangeError`.",
+        .details =
+            "The index places a tensor past the end of the file. The checkpoint opens and lists the tensor, and "
+            "reading it fails with `OutOfRangeError`. The shards of a TensorFlow.js model hold fewer bytes than its "
+            "weights need, for which its loader blames a tensor's shape.",
         .help = "a copy or save was probably cut short; copy the shard again",
         .check = ReportCheckpointFaults<CheckpointFault::Kind::kTruncatedShard>,
         .reports_unreadable = true,
@@ -125,9 +131,11 @@ constexpr Rule kCheckpointFileRules[] = {
         .id = "checkpoint/leftover-data",
         .severity = Severity::kWarning,
         .summary = "Data that TensorFlow ignores lies beside or inside a checkpoint.",
-        .details = "Beside the prefix `P` there is a `P_temp` folder, a `.tempstate` file, or shards with another "
-                   "`-of-N`; or a shard has bytes other than zero after its last tensor. A later save may have been "
-                   "interrupted, so that the checkpoint is older than it seems.",
+        .details =
+            "Beside the prefix `P` there is a `P_temp` folder, a `.tempstate` file, or shards with another "
+            "`-of-N`; or a shard has bytes other than zero after its last tensor. A later save may have been "
+            "interrupted, so that the checkpoint is older than it seems. It also fires on a safetensors shard that the "
+            "index does not name, an index whose shards were merged, and TensorFlow.js shards that are too long.",
         .help = "make sure that this is the save you meant to keep, then delete the leftovers",
         .check = ReportCheckpointFaults<CheckpointFault::Kind::kLeftoverData>,
     },

@@ -85,23 +85,23 @@ constexpr Rule kFileRules[] = {
     },
     {
         .id = "file/truncated",
-        .summary = "A binary protobuf file ends in the middle of a field.",
+        .summary = "A binary file ends before its content does.",
         .details =
             "Fires when the last top-level field claims more bytes than the file has. TensorFlow reports a parse "
             "error. A GraphDef that was cut exactly between two nodes is still a valid message, and this rule "
-            "cannot see that.",
+            "cannot see that. It also fires on a safetensors, HDF5 or archive file that is shorter than it says.",
         .help = "the copy or the download was cut off; do it again",
         .check = ReportFileFaults<FileFault::Kind::kTruncated>,
         .reports_unreadable = true,
     },
     {
         .id = "file/unparseable",
-        .summary = "A protobuf file of the model does not parse.",
+        .summary = "A file of the model does not parse.",
         .details = "Fires on any other failure to parse, in binary or text: damaged bytes, a syntax error, a field or "
                    "enum name that the message lacks, a string that is not UTF-8, zero bytes in text, or more than 100 "
                    "levels of nesting. "
                    "Unknown names are passed over in a graph from a release newer than any that modellint knows. "
-                   "TensorFlow raises DecodeError or ParseError.",
+                   "TensorFlow raises DecodeError or ParseError. It also fires on a `model.json` that is no JSON.",
         .help = "repair the file, or export the model again",
         .check = ReportFileFaults<FileFault::Kind::kUnparseable>,
         .reports_unreadable = true,

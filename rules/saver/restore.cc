@@ -14,7 +14,9 @@
 #include "formats/tensorflow/restore/missing_keys.h"
 #include "formats/tensorflow/restore/restore_plan.h"
 #include "formats/tensorflow/restore/restore_source.h"
+#include "formats/tensorflow/tensorflow.h"
 #include "rules/common/shared_causes.h"
+#include "rules/saver/warm_start.h"
 
 namespace modellint {
 namespace {
@@ -59,7 +61,7 @@ void NoteIdleWarmStarts(const Model& model, Reporter& out) {
     if (source.warm_start == nullptr || !source.checkpoint.sound() || &source.checkpoint == &Checkpoint::Of(model))
       continue;
     out.Add(InFile(model.source().file), source.checkpoint.prefix(), "{}, so nothing was compared with {}",
-            Program::AllIn(model).empty() ? "there is no graph here" : "the graph restores no variables",
+            Program::AllIn(model).empty() ? "there are no weights here" : "the graph restores no variables",
             source.Describe())
         .Help("name the .meta file or the SavedModel that is to be restored")
         .AtMost(Severity::kNote);
@@ -67,10 +69,12 @@ void NoteIdleWarmStarts(const Model& model, Reporter& out) {
 }
 
 void RestoredKeysExist(const Model& model, Reporter& out) {
+  if (IsRestoredByItsWeights(model)) return ReportWeightsNotStored(model, out);
   const std::vector<RestorePlan>& plans = RestorePlan::AllIn(model);
   const bool idle = std::ranges::all_of(plans, [](const RestorePlan& plan) { return plan.needs.empty(); }) &&
                     std::ranges::none_of(Program::AllIn(model), &Program::is_object_based);
-  if (idle && !model.document_fault() && !model.HasBrokenParts()) NoteIdleWarmStarts(model, out);
+  if (idle && !model.document_fault() && model.FileFaults().empty() && !model.HasBrokenParts())
+    NoteIdleWarmStarts(model, out);
   for (const RestorePlan& plan : plans) ReportMissingKeys(plan, out);
 }
 
@@ -116,6 +120,22 @@ void RestoredTensorsFit(const RestorePlan& plan, Reporter& out) {
   }
 }
 
+void RestoredValuesFit(const Model& model, Reporter& out) {
+  ReportWeightsStoredOtherwise(model, out);
+  Each<RestoredTensorsFit>(model, out);
+}
+
+// A model of TensorFlow's has these among its own file faults.
+void RestoredFilesCanBeRead(const Model& model, Reporter& out) {
+  if (model.source().format == &kTensorFlowFormat) return;
+  for (const Checkpoint* checkpoint : CheckpointsOf(model)) {
+    for (FileFault found : checkpoint->file_faults()) {
+      found.fault.message = fmt::format("'{}' cannot be restored from: {}", checkpoint->prefix(), found.fault.message);
+      out.Add(std::move(found.fault));
+    }
+  }
+}
+
 constexpr Rule kSaverRestoreRules[] = {
     {
         .id = "saver/missing-key",
@@ -124,7 +144,8 @@ constexpr Rule kSaverRestoreRules[] = {
         .details = "A name that the saver's restore ops read is no key of the checkpoint, so the restore fails with "
                    "`NotFoundError`. Keys that nothing reads are fine. With `restores` or `--checkpoint`, the graph is "
                    "compared with that checkpoint instead of its own, and one without a saver goes by its variables' "
-                   "names; if it has none, a note says that nothing was compared.",
+                   "names; if it has none, a note says that nothing was compared. A model without a graph, such as a "
+                   "safetensors file, needs each of its own tensors but the optimizer's.",
         .help = "use the checkpoint that was saved with this graph, or map the names with `Saver(var_list={...})`",
         .check = RestoredKeysExist,
     },
@@ -136,9 +157,21 @@ constexpr Rule kSaverRestoreRules[] = {
             "The stored dtype is not the restore op's; the stored shape is not that of the variable, or the full "
             "shape of its slices; or `Restore` and `RestoreSlice` ops meet V2 files. TensorFlow refuses these, "
             "except that a resource variable silently takes the wrong shape. `restores` and `--checkpoint` "
-            "choose another checkpoint to compare with.",
+            "choose another checkpoint to compare with. The loaders of other formats cast, so for their models another "
+            "dtype is a warning.",
         .help = "use the checkpoint that was saved with this graph, or leave the variable out of the restore",
-        .check = Each<RestoredTensorsFit>,
+        .check = RestoredValuesFit,
+    },
+    {
+        .id = "saver/unreadable-weights",
+        .severity = Severity::kError,
+        .summary = "The weights that a file of weights is to be restored from cannot be read.",
+        .details =
+            "What `restores` or `--checkpoint` names is damaged or incomplete, or is a folder of several models, "
+            "so nothing is compared. Where the model to restore is TensorFlow's, the `file` rules say this.",
+        .help = "run `modellint check` on that file for all its faults",
+        .check = RestoredFilesCanBeRead,
+        .reports_unreadable = true,
     },
 };
 

@@ -1,19 +1,130 @@
 #include "rules/saver/warm_start.h"
 
 #include <algorithm>
+#include <string>
+#include <vector>
 
+#include "base/text.h"
 #include "formats/tensorflow/graph/program.h"
+#include "formats/tensorflow/restore/missing_keys.h"
 #include "formats/tensorflow/restore/restore_plan.h"
+#include "formats/tensorflow/tensorflow.h"
+#include "rules/common/shared_causes.h"
 
 namespace modellint {
+namespace {
+
+// No loader insists on these: an optimizer starts afresh.
+bool IsTrainingState(std::string_view key) {
+  return key.starts_with("optimizer/") || key.starts_with("optimizer_weights/") || Contains(key, "/optimizer/") ||
+         key.starts_with("save_counter/") || key.starts_with("metrics/");
+}
+
+struct WeightsToRestore {
+  explicit WeightsToRestore(const Model& model) {
+    if (model.options().restores.empty() || !model.source().promises.tensors || !Program::AllIn(model).empty() ||
+        !model.WhyIncomplete().empty())
+      return;
+    for (const RestoreSource& source : RestoreSource::AllIn(model)) {
+      if (source.checkpoint.sound() && source.checkpoint.prefix() != model.path()) sources.push_back(&source);
+    }
+    model.ForEachTensor(TensorChoice::kWeights, [&](const TensorEntry& tensor) {
+      if (!tensor.is_bookkeeping && !IsTrainingState(tensor.name)) tensors.push_back(tensor);
+    });
+  }
+
+  std::vector<const RestoreSource*> sources;
+  std::vector<TensorEntry> tensors;
+};
+
+bool IsExempt(const TensorEntry& tensor, const RestoreSource& source) {
+  return source.MayDiffer(tensor.name) || source.MayDiffer(WithoutVariableValue(tensor.name)) ||
+         (!tensor.variable.empty() && source.MayDiffer(tensor.variable));
+}
+
+const StoredTensor* StoredFor(const TensorEntry& tensor, const RestoreSource& source) {
+  const StoredTensor* stored = source.checkpoint.Find(source.StoredKey(tensor.name));
+  // TensorFlow's own restore never looks at a variable's name.
+  const bool may_go_by_name = source.crosses_formats || !tensor.name.ends_with("/VARIABLE_VALUE");
+  if (stored != nullptr || !may_go_by_name || tensor.variable.empty()) return stored;
+  return source.checkpoint.Find(source.StoredKey(tensor.variable));
+}
+
+Finding& ReportWeight(const TensorEntry& tensor, std::string message, Reporter& out) {
+  Finding& finding = out.Add({tensor.place, tensor.name, std::move(message)});
+  if (!tensor.variable.empty()) finding.fault.aliases = {tensor.variable};
+  return finding;
+}
+
+}  // namespace
+
+bool IsRestoredByItsWeights(const Model& model) {
+  const auto& weights = model.Derived<WeightsToRestore>();
+  return !weights.sources.empty() && !weights.tensors.empty();
+}
+
+void ReportWeightsNotStored(const Model& model, Reporter& out) {
+  const auto& weights = model.Derived<WeightsToRestore>();
+  for (const RestoreSource* source : weights.sources) {
+    MissingKeys keys(*source);
+    std::vector<const TensorEntry*> missing;
+    for (const TensorEntry& tensor : weights.tensors) {
+      if (const StoredTensor* stored = StoredFor(tensor, *source)) {
+        keys.AddFound(*stored);
+      } else if (!IsExempt(tensor, *source)) {
+        missing.push_back(&tensor);
+        keys.AddMissing(std::string(source->crosses_formats ? WithoutVariableValue(tensor.name) : tensor.name),
+                        tensor.shape);
+      }
+    }
+    keys.Guess();
+    for (size_t i = 0; i < missing.size(); ++i) {
+      const std::string shared = keys.SharedSuggestion(i);
+      ReportWeight(*missing[i],
+                   fmt::format("{} is not in {}{}", missing[i]->description, source->Describe(), keys.Suggestion(i)),
+                   out)
+          .Because(CauseIn(model, {.things = "tensors",
+                                   .after = fmt::format(" are not in {}{}", source->Describe(), shared),
+                                   .least = shared.empty() ? kManyFaults : 2}))
+          .fault.help = keys.Help(i);
+    }
+  }
+}
+
+void ReportWeightsStoredOtherwise(const Model& model, Reporter& out) {
+  const auto& weights = model.Derived<WeightsToRestore>();
+  for (const RestoreSource* source : weights.sources) {
+    for (const TensorEntry& tensor : weights.tensors) {
+      const StoredTensor* stored = StoredFor(tensor, *source);
+      if (stored == nullptr || IsExempt(tensor, *source)) continue;
+      const bool fits = tensor.shape.CompatibleWith(stored->shape());
+      if (fits && tensor.dtype == stored->dtype) continue;
+      const std::string needed = fits ? TypeName(tensor.dtype) : tensor.shape.ToString();
+      const std::string held = fits ? TypeName(stored->dtype) : stored->shape().ToString();
+      // Only TensorFlow refuses another dtype.
+      const bool is_cast = fits && model.source().format != &kTensorFlowFormat;
+      const std::string_view effect = is_cast ? ", which a loader casts" : "";
+      ReportWeight(tensor,
+                   fmt::format("{} is {}, but {} holds {} for it{}", tensor.description, needed, source->Describe(),
+                               held, effect),
+                   out)
+          .Because(CauseIn(model, {.things = "tensors",
+                                   .after = fmt::format(" are {}, but {} holds {} for them{}", needed,
+                                                        source->Describe(), held, effect)}))
+          .AtMost(is_cast ? Severity::kWarning : Severity::kError)
+          .Help("{}", is_cast ? "if the cast is meant, waive this" : kMayDifferHelp);
+    }
+  }
+}
 
 bool ComparesWarmStart(const Model& model, const Settings& settings) {
   const auto compares = [](const RuleSetting& setting) {
-    return setting.severity != Severity::kOff &&
+    return setting.severity != Severity::kOff && !setting.rule->reports_unreadable &&
            (setting.rule->family() == "saver" || setting.rule->family() == "variable");
   };
   if (model.options().restores.empty() || std::ranges::none_of(settings.rules, compares)) return false;
-  return std::ranges::any_of(RestorePlan::AllIn(model), [](const RestorePlan& plan) { return !plan.needs.empty(); }) ||
+  return IsRestoredByItsWeights(model) ||
+         std::ranges::any_of(RestorePlan::AllIn(model), [](const RestorePlan& plan) { return !plan.needs.empty(); }) ||
          std::ranges::any_of(Program::AllIn(model), &Program::is_object_based);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/reporter.h"
 #include "engine/settings.h"
 #include "model/model.h"
 
@@ -7,5 +8,10 @@ namespace modellint {
 
 // Whether the rules that are on compare something in the model with a checkpoint that its options name.
 bool ComparesWarmStart(const Model& model, const Settings& settings);
+
+// A model without a graph that restores stands for the program that saved it, which needs each of its weights.
+bool IsRestoredByItsWeights(const Model& model);
+void ReportWeightsNotStored(const Model& model, Reporter& out);
+void ReportWeightsStoredOtherwise(const Model& model, Reporter& out);
 
 }  // namespace modellint

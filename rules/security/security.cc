@@ -319,7 +319,8 @@ constexpr Rule kSecurityRules[] = {
         .id = "security/asset-escape",
         .summary = "An asset's name leads out of the model's folder.",
         .details = "The name is absolute, or leaves `assets` once `..` is resolved. The loaders join it to the folder "
-                   "unchecked. modellint never opens such a file.",
+                   "unchecked. The same goes for a shard that a safetensors index names, and as a warning for one of "
+                   "TensorFlow.js. modellint never opens such a file.",
         .help = "do not load this model unless you trust it; TensorFlow itself saves bare file names",
         .check = Each<AssetsStayInFolder>,
     },

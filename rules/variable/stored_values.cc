@@ -29,7 +29,7 @@ class SavedVariableComparison {
 
   void Run() {
     for (const int id : match_.variables()) Compare(id);
-    if (stored_ == nullptr && !missing_.empty()) {
+    if (stored_ == nullptr && !missing_.empty() && !source_.crosses_formats) {
       out_.Add(InFile(model_.source().file), kObjectGraphKey,
                "{} has no object graph, so the model's variables cannot be found in it", source_.Describe())
           .Help("use a checkpoint that tf.train.Checkpoint or tf.saved_model.save wrote, not one of a TF1 Saver");
@@ -69,7 +69,10 @@ class SavedVariableComparison {
     if (source_.warm_start != nullptr) {
       const std::string key = match_.OwnKeyOf(id);
       exempt = exempt || source_.MayDiffer(key) || source_.MayDiffer(match_.PathOf(id));
-      if (const std::string renamed = source_.StoredKey(key); renamed != key) tensor = source_.checkpoint.Find(renamed);
+      const std::string renamed = source_.StoredKey(key);
+      if (renamed != key || source_.crosses_formats) tensor = source_.checkpoint.Find(renamed);
+      if (tensor == nullptr && source_.crosses_formats)
+        tensor = source_.checkpoint.Find(source_.StoredKey(variable.name()));
     }
     if (tensor != nullptr) missing_keys_.AddFound(*tensor);
     if (exempt) return;
@@ -86,7 +89,9 @@ class SavedVariableComparison {
       return;
     }
     missing_.push_back(id);
-    missing_keys_.AddMissing(match_.OwnKeyOf(id), Shape(variable.shape()));
+    const std::string key = match_.OwnKeyOf(id);
+    missing_keys_.AddMissing(source_.crosses_formats ? std::string(WithoutVariableValue(key)) : key,
+                             Shape(variable.shape()));
   }
 
   void CheckHasCounterpart(int id) {

@@ -82,7 +82,7 @@ constexpr Rule kWeightsRules[] = {
         .severity = Severity::kError,
         .summary = "Weights hold a NaN.",
         .details =
-            "Every floating-point or complex tensor of the checkpoint is scanned, and every `Const` that stores "
+            "Every floating-point or complex tensor that a model stores is scanned, and every `Const` that stores "
             "more than one value. TensorFlow saves, loads and runs a NaN without complaint. A single NaN that is "
             "not trainable passes as a marker, and so does a constant that only feeds an input pipeline. "
             "The subject is the variable's name, and a waiver may also give its key. Four or more tensors are one "

@@ -26,6 +26,8 @@ Result<EncodedFiles> EncodeEscapedBytes(const std::string& path, const std::stri
 
 constexpr std::pair<std::string_view, Encoder> kEncoders[] = {
     {"hdf5", EncodeHdf5},
+    {"safetensors", EncodeSafetensors},
+    {"floats", EncodeFloats},
     {"text", EncodePlainText},
     {"bytes", EncodeEscapedBytes},
     {"tflite", EncodeTflite},

@@ -28,6 +28,8 @@ Result<EncodedFiles> EncodeBundle(const std::string& path, const std::string& te
 Result<EncodedFiles> EncodeV1Table(const std::string& path, const std::string& text);
 Result<EncodedFiles> EncodeWithVariables(const std::string& path, const std::string& text);
 Result<EncodedFiles> EncodeTflite(const std::string& path, const std::string& text);
+Result<EncodedFiles> EncodeSafetensors(const std::string& path, const std::string& text);
+Result<EncodedFiles> EncodeFloats(const std::string& path, const std::string& text);
 Result<EncodedFiles> EncodeHdf5(const std::string& path, const std::string& text);
 
 // "zip", "deflated-zip", "tar" and "tar.gz".

@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <google/protobuf/arena.h>
@@ -23,6 +24,8 @@ inline constexpr std::string_view kVariableValue = "VARIABLE_VALUE";
 class Checkpoint {
  public:
   Checkpoint(const Tree& tree, const std::string& prefix, ReadDepth depth);
+  // A list of tensors from elsewhere.
+  explicit Checkpoint(StoredCheckpoint stored) : stored_(std::move(stored)), sound_(stored_.sound()) {}
   // For Model::Derived; call Of.
   explicit Checkpoint(const Model& model);
 

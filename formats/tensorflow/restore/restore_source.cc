@@ -8,22 +8,29 @@
 
 #include "formats/tensorflow/checkpoint/checkpoint_names.h"
 #include "formats/tensorflow/graph/program.h"
-#include "formats/tensorflow/model_kind.h"
+#include "formats/tensorflow/restore/other_weights.h"
+#include "formats/tensorflow/tensorflow.h"
 
 namespace modellint {
 namespace {
 
-bool CanBeRestored(const Model& model) {
-  return model.kind() == ModelKind::kCheckpoint || !Program::AllIn(model).empty();
-}
+constexpr std::string_view kVariableValueEnding = "/.ATTRIBUTES/VARIABLE_VALUE";
+
+bool CanBeRestored(const Model& model) { return model.source().promises.tensors || !Program::AllIn(model).empty(); }
 
 struct RestoreSources {
   explicit RestoreSources(const Model& model) {
     const Checkpoint& own = Checkpoint::Of(model);
     for (const Restore& restore : model.options().restores) {
       if (!CanBeRestored(model)) break;
+      const bool is_tensorflow = model.source().format == &kTensorFlowFormat;
+      if (auto listed = ListOtherWeights(model.tree(), restore.checkpoint, model.options().depth)) {
+        if (listed->prefix != model.path())
+          sources.push_back({others.emplace_back(std::move(*listed)), &restore, is_tensorflow});
+        continue;
+      }
       const std::string prefix = CheckpointPrefixOf(model.tree(), restore.checkpoint);
-      sources.push_back({prefix == own.prefix() ? own : Read(prefix, model), &restore});
+      sources.push_back({prefix == own.prefix() ? own : Read(prefix, model), &restore, !is_tensorflow});
     }
     if (sources.empty()) sources.push_back({own, nullptr});
   }
@@ -39,6 +46,11 @@ struct RestoreSources {
 
 }  // namespace
 
+std::string_view WithoutVariableValue(std::string_view key) {
+  if (key.ends_with(kVariableValueEnding)) key.remove_suffix(kVariableValueEnding.size());
+  return key;
+}
+
 bool RestoreSource::MayDiffer(std::string_view key) const {
   return warm_start != nullptr && MatchesAny(warm_start->may_differ, key);
 }
@@ -50,7 +62,11 @@ std::string RestoreSource::StoredKey(std::string_view key) const {
   for (const auto& rename : warm_start->rename) {
     if (key.starts_with(rename.first) && (best == nullptr || rename.first.size() > best->first.size())) best = &rename;
   }
-  return best == nullptr ? std::string(key) : best->second + std::string(key.substr(best->first.size()));
+  std::string stored = best == nullptr ? std::string(key) : best->second + std::string(key.substr(best->first.size()));
+  if (!crosses_formats || checkpoint.Find(stored) != nullptr) return stored;
+  const std::string bare(WithoutVariableValue(stored));
+  const std::string other = bare == stored ? bare + std::string(kVariableValueEnding) : bare;
+  return checkpoint.Find(other) != nullptr ? other : stored;
 }
 
 std::string RestoreSource::Describe() const {

@@ -8,10 +8,15 @@
 
 namespace modellint {
 
-// A checkpoint that a model's graph is to be restored from.
+// `dense/kernel` for `dense/kernel/.ATTRIBUTES/VARIABLE_VALUE`.
+std::string_view WithoutVariableValue(std::string_view key);
+
+// A checkpoint, or the weights of another format in the form of one, that a model is to be restored from.
 struct RestoreSource {
   const Checkpoint& checkpoint;
   const Restore* warm_start;  // Null for the model's own.
+  // One of the two is TensorFlow's and the other is not, so a key is also looked for with or without its attribute.
+  bool crosses_formats = false;
 
   // Whether the user exempts a key that the graph reads, and under which key the checkpoint is to hold it.
   bool MayDiffer(std::string_view key) const;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/file.h"
+#include "base/inner_path.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "formats/tensorflow/graph/per_program.h"
@@ -62,15 +63,8 @@ std::optional<FileFault> FaultOfAssetFile(const Asset& asset, const Model& model
 const std::vector<Asset>& AssetsOf(const Program& program) { return DerivedFrom<DeclaredAssets>(program).all; }
 
 bool EscapesFolder(std::string_view filename) {
-  if (filename.starts_with('/')) return true;
   // The system would open the name only as far as a NUL.
-  int depth = 0;
-  for (const std::string_view part : Split(filename.substr(0, filename.find('\0')), '/')) {
-    if (part.empty() || part == ".") continue;
-    depth += part == ".." ? -1 : 1;
-    if (depth < 0) return true;
-  }
-  return false;
+  return !PathInside(".", filename.substr(0, filename.find('\0')));
 }
 
 std::vector<FileFault> AssetFileFaults(const Model& model) {
