@@ -49,7 +49,7 @@ modellint_layer(rules ABOVE engine formats)
 modellint_layer(config ABOVE engine formats LINKS deps::yaml)
 modellint_layer(report ABOVE engine LINKS deps::yaml deps::pugixml)
 modellint_layer(cli ABOVE rules config report LINKS deps::cli11)
-modellint_optimise_for_size(modellint_cli modellint_config modellint_report)
+modellint_optimise_for_size(modellint_cli modellint_config modellint_engine modellint_report)
 target_compile_definitions(modellint_cli PRIVATE MODELLINT_VERSION="${PROJECT_VERSION}")
 
 add_executable(modellint cli/main.cc)
