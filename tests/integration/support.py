@@ -17,10 +17,13 @@ HOSTILE_NAME = r"x\n::error::forged\r##[error]<b>&\"]]>[link](http://a){0}%0A\03
 HOSTILE_FILE = os.fsdecode(b'::warning::a, b\n<&"##[x] \xff\xc3\xa9%.pbtxt')
 
 
-def graph_with_missing_inputs(names):
-    """A graph in which each name is an input that does not exist, and so one error."""
-    nodes = (f'node {{ name: "n{i}" op: "NoOp" input: "^{name}" }}\n' for i, name in enumerate(names))
-    return "".join(nodes)
+def graph_with_missing_input(name):
+    return f'node {{ name: "n0" op: "NoOp" input: "^{name}" }}\n'
+
+
+def graph_with_cycles(count):
+    """A graph with that many errors, which share no cause and so are not shown as one."""
+    return "".join(f'node {{ name: "n{i}" op: "NoOp" input: "^n{i}" }}\n' for i in range(count))
 
 
 class FolderTest(unittest.TestCase):
@@ -63,7 +66,7 @@ class FolderTest(unittest.TestCase):
         shutil.copytree(EXAMPLES / example, self.folder / to)
 
     def write_hostile_models(self):
-        self.write(HOSTILE_FILE, graph_with_missing_inputs([HOSTILE_NAME]))
+        self.write(HOSTILE_FILE, graph_with_missing_input(HOSTILE_NAME))
         self.copy_example("faulty/diverged", "::error::diverged")
 
     def publish_checkout(self):

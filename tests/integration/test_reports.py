@@ -8,7 +8,7 @@ import unittest
 import urllib.parse
 from xml.etree import ElementTree
 
-from support import HOSTILE_FILE, PROGRAM, ROOT, FolderTest, graph_with_missing_inputs
+from support import HOSTILE_FILE, PROGRAM, ROOT, FolderTest, graph_with_cycles
 
 FORMATS = ["text", "json", "sarif", "github", "gitlab", "junit"]
 
@@ -65,7 +65,7 @@ class HostileNames(FolderTest):
 class ManyDiagnostics(FolderTest):
     def setUp(self):
         super().setUp()
-        self.write("flood.pbtxt", graph_with_missing_inputs(f"gone{i}" for i in range(6000)))
+        self.write("flood.pbtxt", graph_with_cycles(6000))
         self.copy_example("faulty/diverged", "last")
         reports = [f"--report={name}={name}" for name in FORMATS]
         self.run_program(PROGRAM, "check", *reports, status=1)
@@ -101,14 +101,14 @@ class Merge(FolderTest):
         self.write("a/modellint.yaml", "waivers: [{rule: weights/nan, reason: known}]\n")
         self.write("b/modellint.yaml", "waivers: [{rule: weights/nan, reason: old, until: 2020-01-01}]\n")
 
-    def assert_merges_to_one_run(self, script):
+    def assert_merges_to_one_run(self, script, one_run=()):
         self.run_program("sh", "-c", script + " || [ $? -le 100 ]")  # GNU parallel counts the jobs that failed.
         reports = sorted(self.top.glob("part-*.json"), reverse=True)
         self.assertGreater(len(reports), 3)
         for name in FORMATS:
             with self.subTest(name):
                 merged = self.run_program(PROGRAM, "merge", *reports, "--format", name, status=1)
-                self.assertEqual(merged, self.run_program(PROGRAM, "check", "--format", name, status=1))
+                self.assertEqual(merged, self.run_program(PROGRAM, "check", *one_run, "--format", name, status=1))
 
     def test_shards(self):
         self.assert_merges_to_one_run("seq 5 | parallel modellint check --shard {}/5 --report json=../part-{}.json")
@@ -118,8 +118,9 @@ class Merge(FolderTest):
 
     def test_lists_that_split_models(self):
         self.assert_merges_to_one_run(
-            "find . -type f ! -name '*.yaml' -print0 | parallel --pipe --recend '\\0' -N 7"
-            " modellint check --files-from - --allow-empty --report json=../part-{#}.json"
+            "find . -type f ! -name '*.yaml' -print0 | tee ../list | parallel --pipe --recend '\\0' -N 7"
+            " modellint check --files-from - --allow-empty --report json=../part-{#}.json",
+            one_run=("--files-from", "../list"),
         )
 
 

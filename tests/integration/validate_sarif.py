@@ -8,7 +8,7 @@ import os
 from pathlib import Path
 
 import jsonschema
-from support import EXAMPLES, PROGRAM, FolderTest, graph_with_missing_inputs
+from support import EXAMPLES, PROGRAM, FolderTest, graph_with_cycles
 
 DATA = Path(os.environ["MODELLINT_DATA"]).resolve()
 SCHEMA = DATA / "sarif-schema-2.1.0.json"
@@ -45,7 +45,7 @@ class Sarif(FolderTest):
         self.assert_valid()
 
     def test_more_diagnostics_than_github_takes(self):
-        self.write("flood.pbtxt", graph_with_missing_inputs(f"gone{i}" for i in range(26000)))
+        self.write("flood.pbtxt", graph_with_cycles(26000))
         self.assertLess(self.assert_valid().stat().st_size, 10_000_000)
 
     def test_the_case_sets_and_the_corpus(self):
