@@ -61,6 +61,26 @@ void FillConstant(const TfjsWeight* weight, tensorflow::NodeDef& node) {
   if (bytes) tensor.set_tensor_content(*bytes);
 }
 
+// The loader silently keeps the last node of each name.
+void DropReplacedNodes(tensorflow::GraphDef& graph, ReaderFaults& faults) {
+  std::unordered_map<std::string_view, const tensorflow::NodeDef*> last;
+  for (const tensorflow::NodeDef& node : graph.node()) last[node.name()] = &node;
+  auto& nodes = *graph.mutable_node();
+  int kept = 0;
+  for (int i = 0; i < nodes.size(); ++i) {
+    const tensorflow::NodeDef& winner = *last[nodes.Get(i).name()];
+    if (&winner == &nodes.Get(i)) {
+      nodes.SwapElements(kept++, i);
+    } else {
+      faults.Add("graph/duplicate-node",
+                 {At(winner).Field("name"), winner.name(),
+                  fmt::format("node '{}' takes the place of an earlier one of that name", winner.name())},
+                 Severity::kWarning);
+    }
+  }
+  nodes.DeleteSubrange(kept, nodes.size() - kept);
+}
+
 class TfjsGraphReader {
  public:
   TfjsGraphReader(tensorflow::MetaGraphDef& meta_graph, ReaderFaults& faults)
@@ -112,6 +132,12 @@ class TfjsGraphReader {
                    .subject = node.name(),
                    .message = fmt::format("constant '{}' has no weight in the manifest", node.name()),
                    .cause = many});
+    }
+    if (!graph_.has_library()) return;
+    for (tensorflow::FunctionDef& function : *graph_.mutable_library()->mutable_function()) {
+      for (tensorflow::NodeDef& node : *function.mutable_node_def()) {
+        if (node.op() == "Const") FillConstant(weights[node.name()], node);
+      }
     }
   }
 
@@ -192,6 +218,7 @@ std::unique_ptr<Document> ReadTfjsGraph(const Json& model, const TfjsManifest* m
   MergeJsonIntoMessage(topology, *meta_graph->mutable_graph_def());
   meta_graph->mutable_meta_info_def()->set_tensorflow_version(std::string(StringAt(model, "generatedBy")));
 
+  DropReplacedNodes(*meta_graph->mutable_graph_def(), faults);
   TfjsGraphReader reader(*meta_graph, faults);
   reader.ReadSignature(model);
   reader.FillConstants(manifest);
@@ -203,7 +230,7 @@ std::unique_ptr<Document> ReadTfjsGraph(const Json& model, const TfjsManifest* m
 // Not those on attrs and types: the converter fuses ops and narrows int64, and the loader checks neither.
 bool JudgesTfjsGraph(std::string_view rule_id) {
   return MatchesWildcards(
-      "file/* weights/* policy/* breaking/* security/outside-link graph/duplicate-node graph/dangling-input "
+      "file/* weights/* policy/* breaking/* security/outside-link graph/dangling-input "
       "graph/cycle "
       "function/undefined shape/operand-mismatch",
       rule_id);

@@ -107,11 +107,7 @@ void MergeJsonFields(const Json& json, google::protobuf::Message& message, int d
     } else if (!field->is_repeated()) {
       StoreJsonValue(value, message, field, depth);
     } else if (value.is_array()) {
-      // An empty message of the list would take a hundred times the room of its JSON, and say nothing.
-      const bool keeps_empty = field->message_type() == nullptr || std::ssize(value) <= kMaxRank;
-      for (const Json& element : value) {
-        if (keeps_empty || (element.is_object() && !element.empty())) StoreJsonValue(element, message, field, depth);
-      }
+      for (const Json& element : value) StoreJsonValue(element, message, field, depth);
     }
   }
 }

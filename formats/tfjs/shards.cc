@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 #include <span>
 #include <utility>
 #include <vector>
@@ -14,6 +13,9 @@
 
 namespace modellint {
 namespace {
+
+// Each mention is scanned again.
+constexpr int kMostMentionsOfShard = 4;
 
 class JoinedShards final : public ByteSource {
  public:
@@ -75,24 +77,25 @@ class ShardJoiner {
 
   bool OpenShards() {
     size_t wanted = 0;
-    std::set<std::string_view> seen;
+    std::map<std::string, int> mentions;
     for (const TfjsManifest::Group& group : manifest_.groups) {
       wanted += group.shards.size();
       for (const std::string& name : group.shards) {
-        if (seen.insert(name).second) {
-          OpenShard(name);
-        } else {
+        const std::optional<std::string> path = PathOfTfjsShard(FolderOf(file_), name);
+        if (++mentions[path.value_or(name)] > kMostMentionsOfShard) {
           faults_.Obstruct("tfjs/bad-model",
-                           {InFile(file_), name, fmt::format("the manifest names shard '{}' twice", name)});
+                           {InFile(file_), name,
+                            fmt::format("the manifest names shard '{}' more than the limit of {} times", name,
+                                        kMostMentionsOfShard)});
           return false;
         }
+        OpenShard(name, path);
       }
     }
     return shards_.size() == wanted;
   }
 
-  void OpenShard(const std::string& name) {
-    const std::optional<std::string> path = PathOfTfjsShard(FolderOf(file_), name);
+  void OpenShard(const std::string& name, const std::optional<std::string>& path) {
     if (!path) {
       faults_.Add("security/asset-escape",
                   {InFile(file_), name,

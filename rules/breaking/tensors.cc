@@ -18,12 +18,13 @@ struct StoredForm {
 struct PromisedTensors {
   explicit PromisedTensors(const Model& model) : file(model.source().file) {
     model.ForEachTensor(TensorChoice::kWeights, [&](const TensorEntry& tensor) {
-      if (forms.empty() && !tensor.place.file.empty()) file = tensor.place.file;
+      if (!tensor.place.file.empty() && tensor.place.file != file)
+        file = forms.empty() ? tensor.place.file : model.source().file;
       forms.emplace_hint(forms.end(), tensor.name, StoredForm{tensor.dtype, tensor.shape});
     });
   }
 
-  std::string file;  // The one that lists them.
+  std::string file;  // The one that lists them all.
   std::map<std::string, StoredForm> forms;
 };
 

@@ -7,7 +7,7 @@ constexpr Rule kTfjsRules[] = {
     {
         .id = "tfjs/bad-model",
         .summary = "TensorFlow.js cannot build the model that `model.json` describes.",
-        .details = "The manifest, a layer or a node lacks a part that the loader reads; a shard is listed twice; the "
+        .details = "The manifest, a layer or a node lacks a part that the loader reads; the "
                    "model has no input shape; its inputs or outputs are a dict; or a GRU has `reset_after`. The loader "
                    "throws, often a bare `TypeError`.",
         .help = "convert the model again with tensorflowjs_converter",
