@@ -113,6 +113,11 @@ void ImagesAreNormalized(const Model& model, Reporter& out) {
 
 void NamedFilesArePacked(const Model& model, Reporter& out) {
   const auto& metadata = model.Derived<AppMetadata>();
+  if (!metadata.archive_defect.empty()) {
+    out.Add(metadata.place, "archive", "the zip of the model's packed files {}", metadata.archive_defect)
+        .AtMost(MetadataCeiling(model));
+    return;
+  }
   std::vector<std::string_view> packed;
   if (metadata.archive) {
     for (const ArchiveMember& member : metadata.archive->members()) packed.push_back(member.name);
@@ -120,7 +125,7 @@ void NamedFilesArePacked(const Model& model, Reporter& out) {
   for (const std::string& name : metadata.files) {
     if (metadata.IsPacked(name)) continue;
     out.Add(metadata.place, name, "the metadata names the file '{}', but {}", name,
-            metadata.archive ? "the model packs " + QuotedList(packed) : "no archive follows the flatbuffer")
+            metadata.archive ? "the model packs " + QuotedList(packed) : "no whole archive follows the flatbuffer")
         .AtMost(MetadataCeiling(model));
   }
 }
@@ -192,7 +197,8 @@ constexpr Rule kTfliteMetadataRules[] = {
         .id = "tflite/file-not-packed",
         .summary = "The metadata names a file that the model does not hold.",
         .details = "Labels and vocabularies are packed in a zip that follows the flatbuffer. A tool that rewrites the "
-                   "flatbuffer keeps the metadata and drops the zip. This is a warning unless `target.runtime` is "
+                   "flatbuffer keeps the metadata and drops the zip. A damaged zip is reported too. This is a warning "
+                   "unless `target.runtime` is "
                    "`mediapipe`.",
         .help = "populate the metadata again with its associated files, as the last step",
         .check = NamedFilesArePacked,

@@ -128,7 +128,16 @@ AppMetadata::AppMetadata(const Model& source) {
   place = InFile(model->path).Field("metadata", entry - model->metadata.begin());
   defect = ReadMetadataBuffer(*model->file, model->buffers[entry->index], *this);
   if (files.empty()) return;
-  if (auto zip = OpenZip(*model->file, source.tree().RealPath(model->path))) archive = std::move(*zip);
+  auto zip = OpenZip(*model->file, source.tree().RealPath(model->path));
+  if (!zip) {
+    if (zip.error().kind != ArchiveFault::Kind::kNoArchive) archive_defect = zip.error().predicate;
+    return;
+  }
+  archive = std::move(*zip);
+  std::vector<std::string> paths;
+  paths.reserve(files.size());
+  for (const std::string& name : files) paths.push_back(archive->root() + "/" + name);
+  if (const std::optional<ArchiveFault> fault = archive->Verify(paths)) archive_defect = fault->predicate;
 }
 
 bool AppMetadata::IsPacked(const std::string& name) const {
@@ -136,7 +145,7 @@ bool AppMetadata::IsPacked(const std::string& name) const {
 }
 
 std::optional<int64_t> AppMetadata::CountLines(const std::string& name) const {
-  if (!archive) return std::nullopt;
+  if (!archive || !archive_defect.empty()) return std::nullopt;
   const Result<File> file = archive->Open(archive->root() + "/" + name);
   if (!file) return std::nullopt;
   int64_t lines = 0;

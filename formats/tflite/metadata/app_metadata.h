@@ -43,6 +43,7 @@ struct AppMetadata {
   std::optional<std::vector<PortMetadata>> outputs;
   std::vector<std::string> files;       // All that it names, sorted and each once.
   std::unique_ptr<MemberTree> archive;  // Null if it names no file, or no zip can be opened.
+  std::string archive_defect;           // Of a zip that is there, or of a named file in it: "is damaged: ...".
 };
 
 }  // namespace modellint

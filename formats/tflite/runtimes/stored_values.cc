@@ -19,8 +19,7 @@ class ValueUses {
       if (output >= 0) uses_[static_cast<size_t>(output)].needs_finite = true;
     }
     // Backwards, so that what becomes of an operator's result is known.
-    const std::vector<DeclaredOperator> operators = DeclaredOperator::AllOf(model, subgraph);
-    for (auto op = operators.rbegin(); op != operators.rend(); ++op) Note(*op);
+    for (size_t i = model.subgraphs[subgraph].operators.size(); i-- > 0;) Note({model, subgraph, i});
   }
 
   bool IsWeight(size_t tensor) const { return uses_[tensor].is_weight; }
