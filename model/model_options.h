@@ -19,7 +19,7 @@ enum class ReadDepth {
 };
 
 // What opens a model, where that is not its format's usual loader.
-enum class TargetRuntime { kStock, kTfliteMicro, kTfliteGpu, kMediaPipe };
+enum class TargetRuntime { kStock, kTfliteMicro, kTfliteGpu, kMediaPipe, kOpenCv };
 
 // What a model of converter flags converts.
 struct Conversion {
@@ -34,6 +34,12 @@ struct Restore {
   std::vector<std::pair<std::string, std::string>> rename{};  // From the start of the graph's key to the checkpoint's.
 };
 
+// A folder as a server sees it, and where its content is here.
+struct ModelRoot {
+  std::string served;  // Absolute or a URI, without a slash at its end.
+  std::string folder;
+};
+
 // What the user says about one model beyond its files.
 struct ModelOptions {
   std::string tensorflow{};  // A known release, such as "2.15"; empty if none was chosen.
@@ -44,6 +50,7 @@ struct ModelOptions {
   ReadDepth depth = ReadDepth::kValues;
   std::vector<Conversion> conversions{};
   std::vector<Restore> restores{};
+  std::vector<ModelRoot> model_roots{};
   std::shared_ptr<const std::vector<std::string>> checked_folders{};  // Real paths. Null for no bounds.
 };
 

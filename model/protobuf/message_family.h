@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 #include <google/protobuf/descriptor.h>
 #include <google/protobuf/message.h>
@@ -18,6 +19,8 @@ struct MessageFamily {
   bool (*is_newer_than_schema)(const google::protobuf::Message& root);
   // False for proto2, whose strings may hold any bytes.
   bool (*has_utf8_strings)(const google::protobuf::Descriptor& root);
+  // For schemas that leave parts out: overwrites those in a text with blanks. May be null.
+  void (*blank_unread_parts)(std::string& text, const google::protobuf::Descriptor& root) = nullptr;
 };
 
 }  // namespace modellint

@@ -206,6 +206,7 @@ DocumentOrFault ParseTextDocument(File file, const Descriptor& type, const Messa
   Result<std::string> text = file.Read(0, file.size());
   if (!text) return Unreadable(file.path(), text.error());
   const TextEncoding encoding = NormalizeText(*text);
+  if (family.blank_unread_parts != nullptr) family.blank_unread_parts(*text, type);
   SourceText source(file.path(), std::move(*text));
   auto arena = ArenaFor(source.text().size(), heap_is_huge);
   Message* root = PrototypeOf(type).New(arena.get());
