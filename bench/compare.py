@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
-"""Times `modellint check` against TensorFlow importing and then reading the same model.
+"""Times `modellint check` against TensorFlow importing and then reading the same model, or against `cat` or `gzip -t`.
 
     compare.py PROGRAM FOLDER [NAME ...]
 
-Run it with the Python that has TensorFlow 2.19. Workloads that FOLDER lacks are written first (3 GB in all).
+Run it with the Python that has TensorFlow 2.19. Workloads that FOLDER lacks are written first (5.5 GB in all).
 Prints a Markdown table, and exits 1 if a target is missed.
 """
 
@@ -16,15 +16,16 @@ from pathlib import Path
 from timing import measure
 
 WORKLOADS_SCRIPT = Path(__file__).with_name("workloads.py")
-MOST_TIMES_CAT = 1.25
 
 
 @dataclass(frozen=True)
 class Target:
     title: str
     path: str
-    times_faster: int | None  # None: compared with `cat` instead.
+    times_faster: float
     mebibytes: int
+    # A command that is given the workload's files. Without one, TensorFlow reads the model.
+    rival: tuple[str, ...] = ()
 
 
 TARGETS = {
@@ -34,28 +35,31 @@ TARGETS = {
     "wide": Target("graph of 200,000 nodes", "graph.pb", 25, 350),
     "many": Target("100,000 tensors", ".", 100, 64),
     "sliced": Target("20,000 slices", ".", 40, 128),
-    "ckpt": Target("checkpoint, 2 GiB", ".", None, 64),
+    "ckpt": Target("checkpoint, 2 GiB", ".", 0.8, 64, ("cat",)),
+    "keras-small": Target("small `.keras`", "model.keras", 350, 64),
+    "keras-resnet": Target("ResNet-50 as `.keras`", "model.keras", 60, 64),
+    "tflite-resnet": Target("ResNet-50 as `.tflite`", "model.tflite", 100, 64),
+    "safetensors": Target("safetensors, 2 GiB", "model.safetensors", 1.3, 64, ("cat",)),
+    "tarball": Target("ResNet-50 in a `.tar.gz`", "model.tar.gz", 1.5, 64, ("gzip", "-t")),
 }
 
 
 def compare(program: Path, folder: Path, name: str, tensorflow_runs: int) -> bool:
     """Prints one row, and says whether its targets are met."""
     target = TARGETS[name]
-    theirs = measure([sys.executable, WORKLOADS_SCRIPT, folder, "--read", name], tensorflow_runs)
+    if target.rival:
+        rival = f"`{' '.join(target.rival)}`"
+        theirs = measure([*target.rival, *sorted((folder / name).iterdir())], runs=15)
+    else:
+        rival = "TensorFlow"
+        theirs = measure([sys.executable, WORKLOADS_SCRIPT, folder, "--read", name], tensorflow_runs)
     ours = measure([program, "check", "--no-config", folder / name / target.path], runs=15)
     speedup = theirs.seconds / ours.seconds
-    if target.times_faster is None:
-        times_cat = ours.seconds / measure(["cat", *sorted((folder / name).iterdir())], runs=15).seconds
-        fast_enough = times_cat <= MOST_TIMES_CAT
-        result, goal = f"{speedup:.0f}; {times_cat:.2f} times `cat`", f"{MOST_TIMES_CAT} times `cat`"
-    else:
-        fast_enough = speedup >= target.times_faster
-        result, goal = f"{speedup:.0f}", str(target.times_faster)
-    met = fast_enough and ours.mebibytes <= target.mebibytes
+    met = speedup >= target.times_faster and ours.mebibytes <= target.mebibytes
     print(
-        f"| {target.title} | {theirs.seconds:.1f} s, {theirs.mebibytes:.0f} MiB "
-        f"| {ours.seconds * 1000:.1f} ms, {ours.mebibytes:.0f} MiB | {result} "
-        f"| {goal}, {target.mebibytes} MiB{'' if met else ' (missed)'} |",
+        f"| {target.title} | {rival}: {theirs.seconds:.2f} s, {theirs.mebibytes:.0f} MiB "
+        f"| {ours.seconds * 1000:.1f} ms, {ours.mebibytes:.0f} MiB | {speedup:.{0 if speedup >= 10 else 2}f} "
+        f"| {target.times_faster}, {target.mebibytes} MiB{'' if met else ' (missed)'} |",
         flush=True,
     )
     return met
@@ -74,7 +78,7 @@ def main() -> int:
     if missing := [name for name in names if not (args.folder / name).exists()]:
         subprocess.run([sys.executable, WORKLOADS_SCRIPT, args.folder, *missing], check=True)
 
-    print("| workload | TensorFlow | modellint | times faster | target |\n|---|---|---|---|---|")
+    print("| workload | compared with | modellint | times faster | target |\n|---|---|---|---|---|")
     met = [compare(args.program.resolve(), args.folder, name, args.tensorflow_runs) for name in names]
     return 0 if all(met) else 1
 
