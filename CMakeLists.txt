@@ -19,7 +19,7 @@ option(MODELLINT_UNITY "Compile the files of a folder as one: faster from scratc
 option(MODELLINT_WERROR "Treat compiler warnings as errors" OFF)
 set(MODELLINT_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
 string(COMPARE EQUAL "${CMAKE_BUILD_TYPE}${MODELLINT_SANITIZE}" Release is_plain_release)
-option(MODELLINT_STATIC "Link the C++ libraries statically if all have archives, for a quicker start" ${is_plain_release})
+option(MODELLINT_STATIC "Link the libraries statically if all have archives, for a quicker start" ${is_plain_release})
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(Dependencies)

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
+#include <span>
 #include <string_view>
 
 #include "base/file.h"
@@ -26,6 +28,9 @@ class Inflater {
   Inflater& operator=(const Inflater&) = delete;
   ~Inflater();
 
+  // Gives fewer bytes than fit only at the end of the data or at a fault.
+  size_t Fill(std::span<char> buffer);
+  const std::optional<InflateFault>& fault() const { return fault_; }
   // The next bytes, valid until the next call. Empty at the end.
   Result<std::string_view, InflateFault> Next();
   // How much of the file has been used.
@@ -34,13 +39,15 @@ class Inflater {
  private:
   struct State;
 
-  Status Refill();
-  Result<bool> StartNextMember();
+  bool Refill();
+  bool StartNextMember();
+  size_t InflateSome(std::span<char> buffer);
 
   File packed_;
   Wrapper wrapper_;
   uint64_t read_ = 0;
   bool ended_ = false;
+  std::optional<InflateFault> fault_;
   std::unique_ptr<State> state_;
 };
 

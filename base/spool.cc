@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <string>
+#include <utility>
 
 #include "base/path.h"
 #include "base/text.h"
@@ -17,7 +18,6 @@ namespace {
 
 constexpr uint64_t kLeastAllowance = uint64_t{1} << 30U;
 constexpr uint64_t kMostAllowance = uint64_t{256} << 30U;
-constexpr uint64_t kMostPackingRatio = 100;
 
 Error SpoolError() {
   return Fail("unpacking it into the folder for temporary files (TMPDIR) failed: {}", LastSystemError().message);
@@ -27,7 +27,27 @@ bool IsAllZeros(std::string_view bytes) {
   return bytes.front() == '\0' && std::memcmp(bytes.data(), bytes.data() + 1, bytes.size() - 1) == 0;
 }
 
+class SourceWithAllowance final : public ByteSource {
+ public:
+  SourceWithAllowance(File file, std::shared_ptr<UnpackAllowance> shared)
+      : file_(std::move(file)), allowance_(std::move(shared)) {}
+
+  Status ReadAt(uint64_t offset, std::span<char> buffer) const override { return file_.ReadAt(offset, buffer); }
+  bool IsReady(uint64_t end) const override { return file_.IsReady(end); }
+  std::shared_ptr<UnpackAllowance> allowance() const override { return allowance_; }
+
+ private:
+  File file_;
+  std::shared_ptr<UnpackAllowance> allowance_;
+};
+
 }  // namespace
+
+File WithAllowance(File file, std::shared_ptr<UnpackAllowance> allowance) {
+  std::string path = file.path();
+  const FileRange whole{0, file.size()};
+  return {std::move(path), std::make_shared<SourceWithAllowance>(std::move(file), std::move(allowance)), whole};
+}
 
 UnpackAllowance::UnpackAllowance(uint64_t packed_bytes)
     : limit_(std::clamp(std::min(packed_bytes, kMostAllowance) * kMostPackingRatio, kLeastAllowance, kMostAllowance)),

@@ -14,6 +14,8 @@ namespace modellint {
 // How much may still be unpacked from one file on the disk, with all the archives inside it.
 class UnpackAllowance {
  public:
+  static constexpr uint64_t kMostPackingRatio = 100;
+
   // 100 times as much, but at least 1 GiB and at most 256 GiB.
   explicit UnpackAllowance(uint64_t packed_bytes);
   // That of the archive which the file came from, or a new one.
@@ -28,6 +30,9 @@ class UnpackAllowance {
   uint64_t limit_;
   std::atomic<uint64_t> left_;
 };
+
+// The same bytes. All that is unpacked from them, or from a part of them, is taken from this allowance.
+File WithAllowance(File file, std::shared_ptr<UnpackAllowance> allowance);
 
 // A file without a name in $TMPDIR or /tmp, which the system frees however the process ends.
 class Spool final : public ByteSource {

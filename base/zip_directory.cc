@@ -27,6 +27,13 @@ ArchiveFault DamagedZipDirectory() {
   return {ArchiveFault::Kind::kDamaged, "is damaged: the zip's list of members cannot be read"};
 }
 
+// Windows PowerShell 5 parts names by backslashes, and `unzip` follows it.
+std::string NameOfZipMember(std::string name, const unz_file_info64& info) {
+  constexpr unsigned kMadeOnWindows = 0;
+  if (info.version >> 8U == kMadeOnWindows && !Contains(name, "/")) std::ranges::replace(name, '\\', '/');
+  return name;
+}
+
 ArchiveMember::Kind KindOfZipMember(std::string_view name, const unz_file_info64& info) {
   constexpr unsigned kMadeOnUnix = 3;
   if (name.ends_with('/')) return ArchiveMember::Kind::kFolder;
@@ -132,7 +139,8 @@ Result<std::vector<ArchiveMember>, ArchiveFault> ZipDirectory::Read() {
     // Members that overlap could make a small file take any time.
     if (info.compressed_size > unclaimed) return DamagedZipDirectory();
     unclaimed -= info.compressed_size;
-    members.push_back({name.data(), KindOfZipMember(name.data(), info), info.uncompressed_size});
+    const std::string spelt = NameOfZipMember(name.data(), info);
+    members.push_back({spelt, KindOfZipMember(spelt, info), info.uncompressed_size});
     entries_.push_back({.packed_size = info.compressed_size,
                         .crc = static_cast<uint32_t>(info.crc),
                         .method = static_cast<uint16_t>(info.compression_method),

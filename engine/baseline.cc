@@ -179,17 +179,18 @@ int Baseline::Filter(const std::string& model, std::vector<Diagnostic>& diagnost
 void Baseline::Record(const std::string& model, const std::vector<Diagnostic>& diagnostics,
                       const std::function<bool(std::string_view)>& has_looked) {
   std::vector<BaselineFinding> findings = AsBaselineFindings(model, diagnostics);
+  const std::string key = KeyOf(model);
+  // An archive shares its path with a model at its top.
+  const bool is_second = !recorded_now_.insert(key).second;
   if (const std::vector<BaselineFinding>* recorded = FindingsOf(model)) {
     std::vector<BaselineFinding> unseen;
     std::set<decltype(BaselineFinding().Identity())> seen;
     for (const BaselineFinding& finding : findings) seen.insert(finding.Identity());
     for (const BaselineFinding& finding : *recorded) {
-      if (!has_looked(finding.rule) && !seen.contains(finding.Identity())) unseen.push_back(finding);
+      if ((is_second || !has_looked(finding.rule)) && !seen.contains(finding.Identity())) unseen.push_back(finding);
     }
     findings.insert(findings.end(), unseen.begin(), unseen.end());
   }
-  const std::string key = KeyOf(model);
-  recorded_now_.insert(key);
   models_[key] = SortAndCount(std::move(findings));
 }
 

@@ -1,9 +1,11 @@
 #include "engine/glob.h"
 
+#include <algorithm>
 #include <cctype>
 #include <cstddef>
 #include <utility>
 
+#include "base/archive_name.h"
 #include "base/disk.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -64,8 +66,15 @@ Result<Glob> Glob::Compile(std::string_view text, std::string_view folder) {
 }
 
 bool Glob::Matches(const GlobTarget& model) const {
-  if (base_.empty()) return rest_ && rest_->Matches("/" + model.in_repository);
-  return MatchesBelow(model.absolute, base_) || MatchesBelow(model.real, real_base_);
+  // What names an archive also names the models in it.
+  const auto any_matches = [](std::string_view path, const auto& matches) {
+    return matches(path) || std::ranges::any_of(ArchivesOnPath(path), matches);
+  };
+  if (base_.empty()) {
+    return rest_ && any_matches("/" + model.in_repository, [&](std::string_view path) { return rest_->Matches(path); });
+  }
+  return any_matches(model.absolute, [&](std::string_view path) { return MatchesBelow(path, base_); }) ||
+         any_matches(model.real, [&](std::string_view path) { return MatchesBelow(path, real_base_); });
 }
 
 bool Glob::MatchesBelow(std::string_view path, std::string_view base) const {

@@ -1,5 +1,6 @@
 #include "formats/formats.h"
 
+#include "formats/archive/archive.h"
 #include "formats/converter/converter.h"
 #include "formats/keras/keras.h"
 #include "formats/safetensors/safetensors.h"
@@ -12,6 +13,7 @@ namespace modellint {
 FormatList Formats() {
   // TensorFlow is last, since it takes any file that a person names.
   static constexpr const Format* kFormats[] = {
+      &kArchiveFormat,
       &kKerasFormat, &kTfliteFormat, &kSafetensorsFormat, &kTfjsFormat, &kConverterFormat, &kTensorFlowFormat,
   };
   return kFormats;

@@ -19,6 +19,8 @@ LARGEST_SEED = 65536
 # In the order of kNames in discovery_fuzzer.cc, whose first byte picks one.
 DISCOVERY_ENDINGS = (".pb", ".pbtxt", "saved_model.pb", "saved_model.pbtxt", ".meta", "flags.pb", "checkpoint")
 ENDINGS = {
+    "archive": (".zip", ".tar", ".tar.gz", ".tgz", ".keras"),
+    "hdf5": (".h5", ".hdf5"),
     "checkpoint": (".index", ".ckpt"),
     "canonical_bytes": ("saved_model.pb",),
     "config": (".yaml", "baseline.json"),

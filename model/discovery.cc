@@ -60,10 +60,11 @@ class ModelFinder {
   Discovery Finish() {
     std::ranges::sort(roots_);
     // Links come last, so that a model that has a real path goes by it.
-    std::vector<std::string> links = std::move(roots_);
-    while (!links.empty()) {
-      for (const std::string& root : std::exchange(links, {})) Walk(root, links);
+    links_.insert(links_.begin(), roots_.begin(), roots_.end());
+    while (!links_.empty()) {
+      for (const std::string& root : std::exchange(links_, {})) Walk(root);
     }
+    SkipArchivesWithoutModels();
     Discovery discovery{.models = {}, .skipped = static_cast<int>(skipped_.size())};
     for (const auto& [path, reason] : skipped_) {
       if (!reason.empty()) discovery.unchecked.push_back({path, reason});
@@ -88,6 +89,17 @@ class ModelFinder {
   void Skip(const std::string& path, std::string reason) {
     std::string& known = skipped_[path];
     if (known.empty()) known = std::move(reason);
+  }
+
+  void SkipArchivesWithoutModels() {
+    for (const auto& [path, is_named] : archives_) {
+      const std::string real = JoinPath(RealFolder(path), "");
+      const auto model = models_.lower_bound(real);
+      const auto skipped = skipped_.lower_bound(path + "/");
+      const bool has_entry = (model != models_.end() && model->first.starts_with(real)) ||
+                             (skipped != skipped_.end() && IsWithin(skipped->first, path));
+      if (!has_entry) Skip(path, is_named ? "it holds no model that modellint reads" : "");
+    }
   }
 
   // Notes the paths that the models behind this link have through it.
@@ -150,7 +162,9 @@ class ModelFinder {
       source.is_named = mention == Mention::kNamed;
       Add(source);
     }
-    if (outer || !models.empty()) return true;
+    const bool is_archive = claim && claim->is_searched && (!outer || mention == Mention::kNamed);
+    if (is_archive) SearchArchive(path, mention == Mention::kNamed);
+    if (outer || is_archive || !models.empty()) return true;
     if (type == EntryType::kMissing) return false;
     std::string reason = claim && !claim->why_unread.empty() ? claim->why_unread : WhyUnread(tree_, path);
     if (reason.empty() && mention == Mention::kNamed) reason = kIsNoModel;
@@ -165,7 +179,13 @@ class ModelFinder {
     return source.kind != kMessageKind || FirstClaim(formats_, FolderAt(FolderOf(path)), entry, Mention::kWalked);
   }
 
-  void Walk(const std::string& root, std::vector<std::string>& links) {
+  // At once, while the tree still has it open.
+  void SearchArchive(const std::string& path, bool is_named) {
+    archives_[path] |= is_named;
+    Walk(path);
+  }
+
+  void Walk(const std::string& root) {
     for (std::vector<std::string> pending = {root}; !pending.empty();) {
       const std::string path = std::move(pending.back());
       pending.pop_back();
@@ -185,7 +205,7 @@ class ModelFinder {
           continue;
         std::string inner = folder.PathOf(entry.name);
         if (!entry.name.starts_with('.') && !IsEnvironment(inner))
-          (entry.is_link ? links : pending).push_back(std::move(inner));
+          (entry.is_link ? links_ : pending).push_back(std::move(inner));
       }
     }
   }
@@ -196,6 +216,11 @@ class ModelFinder {
     if (!claim) return false;
     for (const ModelSource& source : claim->models) Add(source);
     if (claim->is_lookalike || !claim->why_unread.empty()) Skip(folder.PathOf(entry.name), claim->why_unread);
+    if (claim->is_searched && entry.is_link) {
+      archives_.try_emplace(links_.emplace_back(folder.PathOf(entry.name)));
+    } else if (claim->is_searched) {
+      SearchArchive(folder.PathOf(entry.name), false);
+    }
     return true;
   }
 
@@ -226,6 +251,8 @@ class ModelFinder {
   FormatList formats_;
   const DiscoveryOptions& options_;
   std::vector<std::string> roots_;
+  std::vector<std::string> links_;        // Those that are yet to be walked.
+  std::map<std::string, bool> archives_;  // With whether it was named.
   std::map<std::string, ModelSource> models_;
   std::map<std::string, std::string> skipped_;  // With the reason.
   std::map<std::string, std::string> walked_;   // By real path.
@@ -238,11 +265,15 @@ class ModelFinder {
 
 Result<Discovery> Discover(const Tree& tree, FormatList formats, std::span<const std::string> paths,
                            const DiscoveryOptions& options) {
-  ModelFinder finder(tree, formats, options);
+  const auto mounting = std::ranges::find_if(formats, [](const Format* format) { return format->mount != nullptr; });
+  const std::shared_ptr<const Tree> mounted = mounting == formats.end() ? nullptr : (*mounting)->mount(tree);
+  ModelFinder finder(mounted ? *mounted : tree, formats, options);
   for (const std::string& path : paths) {
     if (const Status added = finder.AddArgument(path); !added) return added.error();
   }
-  return finder.Finish();
+  Discovery discovery = finder.Finish();
+  for (ModelSource& source : discovery.models) source.mounted = mounted;
+  return discovery;
 }
 
 std::string WhySkipped(const ModelSource& source) {

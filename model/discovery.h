@@ -26,7 +26,7 @@ struct Discovery {
   std::vector<Unchecked> unchecked{};  // Those of them that were named, or may be a model. Sorted.
 };
 
-// Maps files, folders, checkpoint prefixes and "-" to models. Fails on a path that does not exist.
+// Maps files, folders, archives, checkpoint prefixes and "-" to models. Fails on a path that does not exist.
 Result<Discovery> Discover(const Tree& tree, FormatList formats, std::span<const std::string> paths,
                            const DiscoveryOptions& options = {});
 

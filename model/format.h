@@ -30,6 +30,8 @@ struct Claim {
   bool is_lookalike = false;
   // For what may hold a model and is passed over, the reason that reports give: "ONNX is not read".
   std::string why_unread{};
+  // It is a file that the tree also lists as a folder, and is searched like one.
+  bool is_searched = false;
 };
 
 struct Format {
@@ -40,6 +42,9 @@ struct Format {
   std::unique_ptr<Model> (*load)(const ModelSource& source, const ModelOptions& options);
   // For a format whose models can be folders: whether this is one.
   bool (*is_model_folder)(const Tree& tree, const std::string& folder) = nullptr;
+  // For a format whose files hold other models: a view of the tree in which paths lead on into such files. Discovery
+  // and all models read through it. Null if the tree is such a view.
+  std::shared_ptr<const Tree> (*mount)(const Tree& tree) = nullptr;
 };
 
 // The first claim wins. The last format also loads what has no name to go by: standard input, and files under `--type`.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -35,6 +36,7 @@ struct ModelSource {
   bool is_named = false;                               // A person named its file.
   std::vector<std::string> other_paths{};              // Those that lead to it through links.
   const google::protobuf::Descriptor* type = nullptr;  // Set by the user, for `file`.
+  std::shared_ptr<const Tree> mounted{};               // Keeps `tree` alive: see Format::mount.
 };
 
 }  // namespace modellint

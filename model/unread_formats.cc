@@ -64,6 +64,9 @@ constexpr auto kUnreadFormats = std::to_array<UnreadFormat>({
     {".skops", "pickled"},
 });
 
+constexpr auto kUnreadArchives = std::to_array<std::string_view>(
+    {".tar.bz2", ".tbz2", ".tar.xz", ".txz", ".tar.zst", ".tzst", ".tar.lz4", ".7z", ".rar"});
+
 std::string_view UnreadFormatOf(const Tree& tree, const std::string& path) {
   const std::string name = ToLower(NameOf(path));
   const auto* known =
@@ -84,7 +87,10 @@ std::string_view UnreadFormatOf(const Tree& tree, const std::string& path) {
 
 std::string WhyUnread(const Tree& tree, const std::string& path) {
   const std::string_view format = UnreadFormatOf(tree, path);
-  return format.empty() ? "" : fmt::format("{} models are not read", format);
+  if (!format.empty()) return fmt::format("{} models are not read", format);
+  const std::string name = ToLower(NameOf(path));
+  const auto* ending = std::ranges::find_if(kUnreadArchives, [&](std::string_view end) { return name.ends_with(end); });
+  return ending == kUnreadArchives.end() || tree.IsFolder(path) ? "" : fmt::format("{} archives are not read", *ending);
 }
 
 }  // namespace modellint

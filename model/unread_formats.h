@@ -6,7 +6,7 @@
 
 namespace modellint {
 
-// For a model in a format that nothing reads, going by its name: "ONNX models are not read". Otherwise empty.
+// For a model or archive of a kind that nothing reads, going by its name: "ONNX models are not read". Otherwise empty.
 std::string WhyUnread(const Tree& tree, const std::string& path);
 
 }  // namespace modellint

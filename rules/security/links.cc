@@ -37,6 +37,14 @@ constexpr Rule kSecurityLinkRules[] = {
         .check = FilesLieInside,
         .on_by_default = false,
     },
+    {
+        .id = "security/archive-escape",
+        .summary = "Unpacking an archive with a model would reach outside its folder.",
+        .details = "The name of a member, or the target of a link, is absolute or leaves the top of the archive once "
+                   "`..` and earlier links are resolved. Python's `tarfile` refuses `..` and such links with the "
+                   "`data` filter; without a filter, it writes there. The subject is the member's name.",
+        .help = "do not unpack it; pack the model again from inside its folder, as `tar -czf ../model.tar.gz .` does",
+    },
 };
 
 }  // namespace

@@ -31,6 +31,13 @@ TEST(Zip, IsAFolder) {
   }
 }
 
+TEST(Zip, PartsNamesByBackslashesOnlyIfMadeOnWindows) {
+  std::string bytes = EncodedBytes("zip", "> d\\x\ntext");
+  EXPECT_TRUE((*ZipOfBytes(bytes))->IsFile("a.zip/d\\x"));
+  bytes[bytes.find("PK\1\2") + 5] = '\0';
+  EXPECT_TRUE((*ZipOfBytes(bytes))->IsFile("a.zip/d/x"));
+}
+
 TEST(Zip, ChecksumsCoverEveryRangeOfALargeMember) {
   std::string content(2 * kBytesPerTask + 5, 'a');
   std::string bytes = PackFiles("zip", {{"big", content}, {"small", "b"}});

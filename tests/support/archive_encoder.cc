@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <map>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <re2/re2.h>
@@ -113,12 +114,16 @@ std::string TarOf(const std::vector<PackedMember>& members) {
 }
 
 std::string Packed(std::string_view kind, const std::vector<PackedMember>& members) {
-  constexpr int kGzipWindow = MAX_WBITS + 16;
   if (kind == "tar") return TarOf(members);
-  return kind == "tar.gz" ? Deflated(TarOf(members), kGzipWindow) : ZipOf(members, kind == "deflated-zip");
+  return kind == "tar.gz" ? Gzipped(TarOf(members)) : ZipOf(members, kind == "deflated-zip");
 }
 
 }  // namespace
+
+std::string Gzipped(std::string bytes) {
+  constexpr int kGzipWindow = MAX_WBITS + 16;
+  return Deflated(std::move(bytes), kGzipWindow);
+}
 
 bool IsArchiveEncoding(std::string_view name) {
   return name == "zip" || name == "deflated-zip" || name == "tar" || name == "tar.gz";

@@ -37,5 +37,6 @@ bool IsArchiveEncoding(std::string_view name);
 Result<EncodedFiles> EncodeArchive(std::string_view kind, const std::string& path, const std::string& text);
 // The bytes of such an archive of these members.
 std::string PackFiles(std::string_view kind, const EncodedFiles& files);
+std::string Gzipped(std::string bytes);
 
 }  // namespace modellint
