@@ -13,8 +13,8 @@
 
 namespace modellint {
 
-// A gzip file, unpacked into a spool as far as it is asked for. For one thread at a time; it writes on a second if one is
-// free.
+// A gzip file, unpacked into a spool as far as it is asked for. For one thread at a time; it writes on a second if one
+// is free.
 class GzipStream {
  public:
   GzipStream(const File& packed, std::shared_ptr<Spool> spool);

@@ -186,8 +186,9 @@ class TarLister {
     if (watcher_ && !watcher_(member, input_.is_gzip() ? end : 0, head)) return false;
     if (!allowance_->Take(member.size - content.stored.size)) return allowance_->Refusal();
     if (input_.Reaches(end)) return true;
-    return input_.fault().value_or(ArchiveFault{
-        ArchiveFault::Kind::kTruncated, fmt::format("is cut short: the tar ends inside '{}'", member.name), member.name});
+    return input_.fault().value_or(ArchiveFault{ArchiveFault::Kind::kTruncated,
+                                                fmt::format("is cut short: the tar ends inside '{}'", member.name),
+                                                member.name});
   }
 
   ArchiveFault WhyStopped() {

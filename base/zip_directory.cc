@@ -9,6 +9,7 @@
 
 #include <minizip/unzip.h>
 
+#include "base/byte_reader.h"
 #include "base/text.h"
 #include "base/zip_tree.h"
 
@@ -18,6 +19,7 @@ namespace {
 constexpr std::string_view kZipEndSignature = "PK\x05\x06";
 constexpr uint64_t kZipEndBytes = 22;
 constexpr uint64_t kMaxZipCommentBytes = 65535;
+constexpr uint64_t kInZip64Field = 0xFFFFFFFF;
 
 ArchiveFault CutZip() {
   return {ArchiveFault::Kind::kTruncated, "is cut short: the zip has lost its end, which lists its members"};
@@ -32,6 +34,21 @@ std::string NameOfZipMember(std::string name, const unz_file_info64& info) {
   constexpr unsigned kMadeOnWindows = 0;
   if (info.version >> 8U == kMadeOnWindows && !Contains(name, "/")) std::ranges::replace(name, '\\', '/');
   return name;
+}
+
+// Debian 12's minizip misses that a number stands in the zip64 field on a 64-bit system, and Python uses that
+// field from 2 GiB on. Mends the sizes, and gives the number after them, which is the header's offset if that is there.
+uint64_t ApplyZip64Field(std::string_view extra, unz_file_info64& info) {
+  constexpr uint16_t kZip64Id = 1;
+  for (ByteReader fields(extra); const auto id = fields.Fixed<uint16_t>();) {
+    ByteReader field(fields.Bytes(fields.Fixed<uint16_t>().value_or(0)).value_or(""));
+    if (id != kZip64Id) continue;
+    for (auto* size : {&info.uncompressed_size, &info.compressed_size}) {
+      if (*size == kInZip64Field) *size = field.Fixed<uint64_t>().value_or(kInZip64Field);
+    }
+    return field.Fixed<uint64_t>().value_or(kInZip64Field);
+  }
+  return kInZip64Field;
 }
 
 ArchiveMember::Kind KindOfZipMember(std::string_view name, const unz_file_info64& info) {
@@ -50,6 +67,9 @@ struct ZipDirectory::Stream {
   File file;
   uint64_t position = 0;
   uint64_t last_jump = 0;
+  // While a header is read whose offset is in the zip64 field: where minizip will look for it, and where it is.
+  std::optional<std::pair<uint64_t, uint64_t>> detour{};
+  bool took_detour = false;
   uint64_t buffer_start = 0;
   std::string buffer{};
   std::optional<Error> error{};
@@ -67,6 +87,12 @@ struct ZipDirectory::Stream {
     return copied;
   }
 
+  void JumpTo(uint64_t offset) {
+    const bool is_detour = detour && offset == detour->first;
+    took_detour |= is_detour;
+    position = last_jump = is_detour ? detour->second : offset;
+  }
+
   zlib_filefunc64_def Functions() {
     zlib_filefunc64_def functions{};
     functions.opaque = this;
@@ -80,7 +106,7 @@ struct ZipDirectory::Stream {
     };
     functions.zseek64_file = [](voidpf self, voidpf, ZPOS64_T offset, int origin) {
       Stream& stream = *static_cast<Stream*>(self);
-      if (origin == ZLIB_FILEFUNC_SEEK_SET) stream.position = stream.last_jump = offset;
+      if (origin == ZLIB_FILEFUNC_SEEK_SET) stream.JumpTo(offset);
       if (origin == ZLIB_FILEFUNC_SEEK_CUR) stream.position += offset;
       if (origin == ZLIB_FILEFUNC_SEEK_END) stream.position = stream.file.size() + offset;
       return 0L;
@@ -106,11 +132,6 @@ ArchiveFault ZipDirectory::WhyNotOpened() const {
   return StartsLikeZip(file) ? CutZip() : ArchiveFault{ArchiveFault::Kind::kNoArchive, "is not a zip archive"};
 }
 
-// In a zip that has lost its end, minizip may find that of a zip stored inside, and take the rest for a preamble.
-bool ZipDirectory::IsInnerZipOfCutFile() {
-  return unzGoToFirstFile(zip_) == UNZ_OK && stream_->last_jump != unzGetOffset64(zip_) && StartsLikeZip(stream_->file);
-}
-
 Result<std::vector<ArchiveMember>, ArchiveFault> ZipDirectory::Read() {
   std::vector<ArchiveMember> members;
   // minizip cannot open a zip without members.
@@ -123,17 +144,23 @@ Result<std::vector<ArchiveMember>, ArchiveFault> ZipDirectory::Read() {
   unz_global_info64 whole{};
   if (zip_ == nullptr || unzGetGlobalInfo64(zip_, &whole) != UNZ_OK) return WhyNotOpened();
   if (whole.number_entry > kMaxArchiveMembers) return TooManyMembers();
-  if (IsInnerZipOfCutFile()) return CutZip();
+  if (unzGoToFirstFile(zip_) == UNZ_OK) preamble_ = stream_->last_jump - unzGetOffset64(zip_);
+  // In a zip that has lost its end, minizip may find that of a zip stored inside, and take the rest for a preamble.
+  if (preamble_ > 0 && StartsLikeZip(stream_->file)) return CutZip();
 
   uint64_t unclaimed = stream_->file.size();
   uint64_t name_bytes = 0;
   std::array<char, kMaxMemberNameBytes + 1> name{};
+  std::array<char, 1024> extra{};
   for (uint64_t i = 0; i < whole.number_entry; ++i) {
     unz_file_info64 info{};
     if ((i == 0 ? unzGoToFirstFile(zip_) : unzGoToNextFile(zip_)) != UNZ_OK ||
-        unzGetCurrentFileInfo64(zip_, &info, name.data(), name.size(), nullptr, 0, nullptr, 0) != UNZ_OK) {
+        unzGetCurrentFileInfo64(zip_, &info, name.data(), name.size(), extra.data(), extra.size(), nullptr, 0) !=
+            UNZ_OK) {
       return stream_->error ? CannotRead(*stream_->error) : DamagedZipDirectory();
     }
+    const uint64_t zip64_offset =
+        ApplyZip64Field({extra.data(), std::min<size_t>(info.size_file_extra, extra.size())}, info);
     name_bytes += info.size_filename;
     if (info.size_filename > kMaxMemberNameBytes || name_bytes > kMaxMemberListBytes) return NamesTooLong();
     // Members that overlap could make a small file take any time.
@@ -145,20 +172,25 @@ Result<std::vector<ArchiveMember>, ArchiveFault> ZipDirectory::Read() {
                         .crc = static_cast<uint32_t>(info.crc),
                         .method = static_cast<uint16_t>(info.compression_method),
                         .is_encrypted = (info.flag & 1U) != 0,
-                        .directory_offset = unzGetOffset64(zip_)});
+                        .directory_offset = static_cast<uint64_t>(unzGetOffset64(zip_)),
+                        .zip64_offset = zip64_offset});
   }
   return members;
 }
 
 std::optional<uint64_t> ZipDirectory::DataOffset(size_t index) {
-  const unz64_file_pos position{entries_[index].directory_offset, index};
-  if (unzGoToFilePos64(zip_, &position) != UNZ_OK || unzOpenCurrentFile2(zip_, nullptr, nullptr, 1) != UNZ_OK) {
-    return std::nullopt;
-  }
-  const uint64_t offset = unzGetCurrentFileZStreamPos64(zip_);
+  const ZipEntry& entry = entries_[index];
+  if (unzSetOffset64(zip_, entry.directory_offset) != UNZ_OK) return std::nullopt;
+  stream_->detour = {preamble_ + kInZip64Field, preamble_ + entry.zip64_offset};
+  stream_->took_detour = false;
+  const bool is_open = unzOpenCurrentFile2(zip_, nullptr, nullptr, 1) == UNZ_OK;
+  stream_->detour.reset();
+  if (!is_open) return std::nullopt;
+  const uint64_t offset =
+      unzGetCurrentFileZStreamPos64(zip_) + (stream_->took_detour ? entry.zip64_offset - kInZip64Field : 0);
   unzCloseCurrentFile(zip_);
   const uint64_t size = stream_->file.size();
-  if (offset > size || entries_[index].packed_size > size - offset) return std::nullopt;
+  if (offset > size || entry.packed_size > size - offset) return std::nullopt;
   return offset;
 }
 

@@ -17,6 +17,7 @@ struct ZipEntry {
   uint16_t method = 0;
   bool is_encrypted = false;
   uint64_t directory_offset = 0;
+  uint64_t zip64_offset = 0;  // Of its header, if the directory has no room for that.
 };
 
 // The directory of a zip, as minizip reads it. For one thread at a time.
@@ -37,10 +38,10 @@ class ZipDirectory {
   struct Stream;
 
   ArchiveFault WhyNotOpened() const;
-  bool IsInnerZipOfCutFile();
 
   std::unique_ptr<Stream> stream_;
   void* zip_ = nullptr;
+  uint64_t preamble_ = 0;  // The bytes before the zip, which its offsets leave out.
   std::vector<ZipEntry> entries_;
 };
 

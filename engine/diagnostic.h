@@ -30,6 +30,7 @@ struct Diagnostic {
   std::vector<std::string> subjects{};  // Of all the faults that it stands for, if they are several.
   bool is_bulk = false;                 // The file is a data shard, or is binary and large.
   std::string stand_in{};               // Then the model's main file, unless that is bulk too.
+  std::string archive{};  // The file on the disk that `path` lies in, if any. `is_bulk` is then about that.
   // From the fault, and in no report.
   std::vector<std::string> aliases{};
   std::shared_ptr<const SharedCause> cause{};

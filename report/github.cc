@@ -36,7 +36,7 @@ std::string WorkflowCommand(const Diagnostic& diagnostic) {
 
 std::string GithubReport(const RunResult& result, const ReportOptions& options) {
   std::string text;
-  for (const size_t index : ByImportance(result)) text += WorkflowCommand(result.diagnostics[index]);
+  for (const size_t index : ByImportance(result)) text += WorkflowCommand(AtFileOnDisk(result.diagnostics[index]));
   if (!options.quiet) text += UncheckedLines(result) + SummaryLine(result) + "\n";
   return text;
 }

@@ -34,7 +34,9 @@ std::string GitlabReport(const RunResult& result, const ReportOptions& /*options
   // GitLab shows entries with equal fingerprints as one.
   const std::vector<std::string> fingerprints = UniqueFingerprints(result);
   auto fingerprint = fingerprints.begin();
-  const auto entry = [&](const Diagnostic& diagnostic) { return CodeQualityEntry(diagnostic, *fingerprint++); };
+  const auto entry = [&](const Diagnostic& diagnostic) {
+    return CodeQualityEntry(AtFileOnDisk(diagnostic), *fingerprint++);
+  };
   return JsonLines(result.diagnostics, "", entry) + "\n";
 }
 

@@ -50,6 +50,7 @@ ReportJson DiagnosticAsJson(const Diagnostic& diagnostic) {
   json["help"] = diagnostic.help;
   PutPath(json, "model", diagnostic.model);
   PutPath(json, "path", diagnostic.path);
+  if (!diagnostic.archive.empty()) PutPath(json, "archive", diagnostic.archive);
   if (diagnostic.is_bulk) json["bulk"] = true;
   if (!diagnostic.stand_in.empty()) PutPath(json, "stand_in", diagnostic.stand_in);
   json["subject"] = diagnostic.subject;
@@ -155,7 +156,8 @@ class JsonReportReader {
             .caret = Count(json, "caret"),
             .subjects = json.contains("subjects") ? Lines(json, "subjects") : std::vector<std::string>(),
             .is_bulk = json.contains("bulk") && Flag(json, "bulk"),
-            .stand_in = json.contains("stand_in") ? Path(json, "stand_in") : ""};
+            .stand_in = json.contains("stand_in") ? Path(json, "stand_in") : "",
+            .archive = json.contains("archive") ? Path(json, "archive") : ""};
   }
 
   RuleText ReadRule(const ParsedJson& json) {

@@ -131,7 +131,7 @@ class SarifRunWriter {
   }
 
   ReportJson ResultAt(size_t index) const {
-    const Diagnostic& diagnostic = result_.diagnostics[index];
+    const Diagnostic diagnostic = AtFileOnDisk(result_.diagnostics[index]);
     ReportJson json;
     json["ruleId"] = diagnostic.rule;
     if (const auto found = rule_indexes_.find(diagnostic.rule); found != rule_indexes_.end()) {

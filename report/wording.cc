@@ -68,6 +68,15 @@ std::string MessageWithField(const Diagnostic& diagnostic) {
   return fmt::format("{} (at {})", diagnostic.message, diagnostic.field);
 }
 
+Diagnostic AtFileOnDisk(Diagnostic diagnostic) {
+  if (diagnostic.archive.empty()) return diagnostic;
+  diagnostic.message += fmt::format(" (in {})", LocationText(diagnostic));
+  diagnostic.path = diagnostic.archive;
+  if (diagnostic.line != 0) diagnostic.field.clear();  // The line says as much.
+  diagnostic.line = diagnostic.column = 0;
+  return diagnostic;
+}
+
 std::vector<size_t> ByImportance(const RunResult& result) {
   const std::vector<Diagnostic>& all = result.diagnostics;
   std::map<std::pair<std::string_view, std::string_view>, int> seen;

@@ -24,6 +24,9 @@ std::string LocationText(const Diagnostic& diagnostic);
 // The message and, for a binary file, the field path: for formats that have no place of their own for it.
 std::string MessageWithField(const Diagnostic& diagnostic);
 
+// For formats that name a file of the repository: one about a member is moved to its archive, and names the member.
+Diagnostic AtFileOnDisk(Diagnostic diagnostic);
+
 // For formats that are cut off at some length: errors first, and within a severity each rule's first diagnostic in each
 // model before any second one, so that a flood of one fault hides no other. Gives indexes into `result.diagnostics`.
 std::vector<size_t> ByImportance(const RunResult& result);

@@ -70,7 +70,7 @@ class AffectedModels {
     const std::string folder = input + "/";
     return std::ranges::any_of(changed_, [&](const std::string& path) {
       return path.starts_with(folder) || (path.starts_with(prefix) && CheckpointPrefixOf(tree_, path) == prefix) ||
-             (FolderOf(path) == FolderOf(input) && IsPartOf(path, input));
+             (FolderOf(path) == FolderOf(input) && IsPartOf(path, input)) || IsWithin(input, path);
     });
   }
 

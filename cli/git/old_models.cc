@@ -52,7 +52,7 @@ std::vector<std::string> OldModels::OtherVersionsOf(const std::string& path) con
   const std::string folder = absolute.substr(0, start);
   if (revision_.LeadsOutside(folder)) return {};
   std::vector<std::string> names;
-  for (const FolderEntry& entry : revision_.EntriesOf(folder)) {
+  for (const FolderEntry& entry : files_.EntriesOf(folder)) {
     if (IsDigits(entry.name) && entry.type != EntryType::kFile) names.push_back(entry.name);
   }
   std::ranges::sort(names, std::greater(), [](const std::string& name) { return SplitAtVersion(name).Rank(); });
@@ -80,9 +80,9 @@ std::vector<std::string> OldModels::PathsToTry(const ModelSource& source) const 
 
 Result<std::unique_ptr<Model>> OldModels::LoadAt(const std::string& path, const Model& model) const {
   ModelSource source = Relocated(model.source(), path);
-  source.tree = &revision_;
+  source.tree = &files_;
   // It may have been stored in other files, as text for one.
-  if (!revision_.Exists(source.file)) source = ComparableModelAt(revision_, path).value_or(source);
+  if (!files_.Exists(source.file)) source = ComparableModelAt(files_, path).value_or(source);
   std::unique_ptr<Model> old =
       Model::Load(source, {.depth = ReadDepth::kPromises, .checked_folders = model.options().checked_folders});
   const std::optional<FileFault> found = old ? old->WhyNotComparable() : std::nullopt;
@@ -91,8 +91,8 @@ Result<std::unique_ptr<Model>> OldModels::LoadAt(const std::string& path, const 
                                        path == model.path() ? "" : " with " + Escape(path), Escape(ref_));
   if (!old || found->kind == FileFault::Kind::kMissing) {
     // A file that cannot be looked into passes for no model.
-    if (!MayBeFile(revision_.TypeOf(source.file))) return std::unique_ptr<Model>();
-    const Result<File> file = revision_.Open(source.file);
+    if (!MayBeFile(files_.TypeOf(source.file))) return std::unique_ptr<Model>();
+    const Result<File> file = files_.Open(source.file);
     if (file) return std::unique_ptr<Model>();
     return Fail("{}, '{}' cannot be read: {}", lead, Escape(NameOf(source.file)), file.error().message);
   }
@@ -125,7 +125,7 @@ Result<OldModel> OldModels::Of(const Model& model) {
 
 std::vector<std::string> OldModels::RemovedFrom(const std::string& folder) const {
   std::vector<std::string> removed;
-  const Result<Discovery> found = Discover(revision_, Formats(), revision_.GoneFrom(folder), {.allow_missing = true});
+  const Result<Discovery> found = Discover(files_, Formats(), revision_.GoneFrom(folder), {.allow_missing = true});
   if (!found) return removed;
   for (const ModelSource& old : found->models) {
     if (IsComparable(old) && !Disk().Exists(old.file) && !replaced_.contains(revision_.RealPath(old.path)) &&

@@ -9,6 +9,7 @@
 
 #include "base/result.h"
 #include "cli/git/git_tree.h"
+#include "formats/archive/archive_tree.h"
 #include "model/model.h"
 
 namespace modellint {
@@ -21,7 +22,7 @@ struct OldModel {
 // Pairs the models of the working tree with those of a revision.
 class OldModels {
  public:
-  OldModels(const GitTree& revision, std::string ref) : revision_(revision), ref_(std::move(ref)) {}
+  OldModels(const GitTree& revision, std::string ref) : revision_(revision), files_(revision), ref_(std::move(ref)) {}
 
   // The one whose place `model` takes. Fails if that cannot be read. Safe to call from several threads.
   Result<OldModel> Of(const Model& model);
@@ -35,6 +36,7 @@ class OldModels {
   Result<std::unique_ptr<Model>> LoadAt(const std::string& path, const Model& model) const;
 
   const GitTree& revision_;
+  ArchiveTree files_;  // The revision, with what its archives hold.
   std::string ref_;
   std::mutex mutex_;
   std::set<std::string> replaced_;  // Real paths.

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "engine/stable_name.h"
+#include "formats/archive/archive.h"
 
 namespace modellint {
 
@@ -21,8 +22,14 @@ void MarkBulkFiles(const ModelSource& source, std::vector<Diagnostic>& diagnosti
     return entry->second;
   };
   for (Diagnostic& diagnostic : diagnostics) {
+    diagnostic.archive = ArchiveHolding(source, diagnostic.path);
+    if (!diagnostic.archive.empty()) {
+      diagnostic.is_bulk = is_bulk(diagnostic.archive);
+      continue;
+    }
     diagnostic.is_bulk = diagnostic.line == 0 && is_bulk(diagnostic.path);
-    if (diagnostic.is_bulk && !is_bulk(source.file)) diagnostic.stand_in = source.file;
+    if (diagnostic.is_bulk && !is_bulk(source.file) && ArchiveHolding(source, source.file).empty())
+      diagnostic.stand_in = source.file;
   }
 }
 

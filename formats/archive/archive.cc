@@ -28,9 +28,10 @@ RuleFault EscapeFault(const std::string& archive, const EscapingMember& member) 
     return fmt::format("{} members lead out of the folder that the archive is unpacked into: {}", count, names);
   }});
   constexpr std::string_view kOutside = "outside the folder that the archive is unpacked into";
-  std::string message = member.link_target.empty()
-                            ? fmt::format("member '{}' would be written {}", member.name, kOutside)
-                            : fmt::format("member '{}' is a link to '{}', {}", member.name, member.link_target, kOutside);
+  std::string message =
+      member.link_target.empty()
+          ? fmt::format("member '{}' would be written {}", member.name, kOutside)
+          : fmt::format("member '{}' is a link to '{}', {}", member.name, member.link_target, kOutside);
   return {"security/archive-escape",
           {.place = InFile(archive), .subject = member.name, .message = std::move(message), .cause = cause}};
 }
@@ -73,20 +74,21 @@ class FaultyArchive final : public Model {
 // Empty unless the file begins like one.
 std::string_view UnreadCompressionOf(std::string_view head) {
   if (head.starts_with("BZh")) return "bzip2";
-  if (head.starts_with("\xFD" "7zXZ")) return "xz";
+  if (head.starts_with("\xFD"
+                       "7zXZ"))
+    return "xz";
   return head.starts_with("\x28\xB5\x2F\xFD") ? "Zstandard" : "";
 }
 
 // `is_meant_as_model` says whether its faults are errors.
 Claim ClaimBrokenArchive(const Folder& folder, const FolderEntry& entry, const ArchiveFault& fault,
                          bool is_meant_as_model) {
-  const std::string head = folder.tree().HeadOf(folder.PathOf(entry.name), kMaxLfsPointerBytes + 1);
+  const std::string head = folder.tree().HeadOf(folder.PathOf(entry.name), 8);
   // `tar` and Python go by the content, so these may well be healthy. So may a zip with a password.
   if (const std::string_view compression = UnreadCompressionOf(head); !compression.empty())
     return {.why_unread = fmt::format("it is compressed with {}, which is not read", compression)};
   const bool is_unread_method = fault.kind == ArchiveFault::Kind::kUnreadable && !fault.member.empty();
-  if (is_unread_method || !is_meant_as_model)
-    return {.why_unread = IsLfsPointer(head) ? "it is a Git LFS pointer" : "it " + fault.predicate};
+  if (is_unread_method || !is_meant_as_model) return {.why_unread = "it " + fault.predicate};
   ModelSource source = folder.FileModel(kArchiveKind, entry.name);
   source.promises.signatures = true;  // So that `diff` does not pass over what it should have held.
   return {{source}};

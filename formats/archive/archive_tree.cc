@@ -60,8 +60,8 @@ std::optional<ArchiveTree::Member> ArchiveTree::MemberAt(const std::string& path
 OpenedArchive ArchiveTree::OpenWithinLimits(Archive& archive, ArchiveEffort effort) const {
   const auto refuse = [](std::string predicate) {
     // No data is packed like this, so a search reports it too.
-    return OpenedArchive{{.fault = ArchiveFault{ArchiveFault::Kind::kOverLimit, std::move(predicate)},
-                          .shows_model = true}};
+    return OpenedArchive{
+        {.fault = ArchiveFault{ArchiveFault::Kind::kOverLimit, std::move(predicate)}, .shows_model = true}};
   };
   if (archive.depth > kMaxArchiveDepth)
     return refuse(fmt::format("is nested deeper than the limit of {} archives", kMaxArchiveDepth));

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "base/zip_tree.h"
 #include "formats/archive/model_signs.h"
+#include "model/file_fault.h"
 
 namespace modellint {
 namespace {
@@ -92,6 +93,8 @@ class ArchiveOpener {
   }
 
   OpenedArchive Refused(ArchiveFault fault) {
+    if (const Result<std::string> text = file_.ReadAll(kMaxLfsPointerBytes); text && IsLfsPointer(*text))
+      fault.predicate = "is a Git LFS pointer";
     survey_.fault = std::move(fault);
     return {std::move(survey_)};
   }

@@ -81,7 +81,7 @@ TEST(Hdf5, SaysWhyValuesAreNotRead) {
   const auto file = Hdf5Of("a float32 [4] chunks=2 lzf\nb float32 [100000, 100000] chunks=8,8 unwritten");
   EXPECT_FALSE(file->UnpackValues());
   EXPECT_EQ(file->Find("a")->why_unread, "it is compressed with HDF5 filter 32000");
-  EXPECT_EQ(file->Find("b")->why_unread, "its file unpacks to more than 1.0 GiB, the limit for a file of its size");
+  EXPECT_EQ(file->Find("b")->why_unread, "its file unpacks to more than 1 GiB, the limit for a file of its size");
 }
 
 TEST(Hdf5, FollowsOnlyLinksWithinTheFile) {

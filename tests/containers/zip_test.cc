@@ -12,7 +12,7 @@ namespace {
 auto ZipOfBytes(const std::string& bytes) { return OpenZip(FileOfBytes("a.zip", bytes), "/real/a.zip"); }
 
 TEST(Zip, IsAFolder) {
-  for (const char* kind : {"zip", "deflated-zip"}) {
+  for (const char* kind : {"zip", "deflated-zip", "zip64"}) {
     const std::string text =
         "> ./d/x\nold\n> d//x\nnew\n> empty\n> l -> d\n> __MACOSX/x\n> d/._x\n> ../out\n> up -> ..";
     const auto zip = ZipOfBytes("a preamble" + EncodedBytes(kind, text));

@@ -69,20 +69,26 @@ std::string Deflated(std::string bytes, int window_bits) {
 
 std::string ZipNumber(uint64_t number, size_t width) { return {reinterpret_cast<const char*>(&number), width}; }
 
-std::string ZipOf(const std::vector<PackedMember>& members, bool deflated) {
+std::string ZipOf(const std::vector<PackedMember>& members, std::string_view kind) {
+  const bool deflated = kind == "deflated-zip";
+  const bool is_wide = kind == "zip64";
   using namespace std::string_literals;
   std::string body;
   std::string directory;
   for (const PackedMember& member : members) {
     const std::string data = deflated ? Deflated(member.bytes, -MAX_WBITS) : member.bytes;
     const uLong crc = crc32_z(0, reinterpret_cast<const Bytef*>(member.bytes.data()), member.bytes.size());
+    const auto narrow = [&](uint64_t number) { return ZipNumber(is_wide ? UINT32_MAX : number, 4); };
+    const std::string extra = is_wide ? "\1\0\x18\0"s + ZipNumber(member.bytes.size(), 8) + ZipNumber(data.size(), 8) +
+                                            ZipNumber(body.size(), 8)
+                                      : "";
     const std::string shared = "\x14\0\0\0"s + ZipNumber(deflated ? 8 : 0, 2) + "\0\0\x21\0"s + ZipNumber(crc, 4) +
-                               ZipNumber(data.size(), 4) + ZipNumber(member.bytes.size(), 4) +
-                               ZipNumber(member.name.size(), 2) + ZipNumber(0, 2);
+                               narrow(data.size()) + narrow(member.bytes.size()) + ZipNumber(member.name.size(), 2) +
+                               ZipNumber(extra.size(), 2);
     const uint64_t mode = member.tar_type == '2' ? 0120777 : 0100644;
-    directory += "PK\1\2\x14\3" + shared + ZipNumber(0, 6) + ZipNumber(mode << 16U, 4) + ZipNumber(body.size(), 4);
-    directory += member.name;
-    body.append("PK\3\4").append(shared).append(member.name).append(data);
+    directory += "PK\1\2\x14\3" + shared + ZipNumber(0, 6) + ZipNumber(mode << 16U, 4) + narrow(body.size());
+    directory.append(member.name).append(extra);
+    body.append("PK\3\4").append(shared).append(member.name).append(extra).append(data);
   }
   return body + directory + "PK\5\6" + ZipNumber(0, 4) + ZipNumber(members.size(), 2) + ZipNumber(members.size(), 2) +
          ZipNumber(directory.size(), 4) + ZipNumber(body.size(), 4) + ZipNumber(0, 2);
@@ -115,7 +121,7 @@ std::string TarOf(const std::vector<PackedMember>& members) {
 
 std::string Packed(std::string_view kind, const std::vector<PackedMember>& members) {
   if (kind == "tar") return TarOf(members);
-  return kind == "tar.gz" ? Gzipped(TarOf(members)) : ZipOf(members, kind == "deflated-zip");
+  return kind == "tar.gz" ? Gzipped(TarOf(members)) : ZipOf(members, kind);
 }
 
 }  // namespace
@@ -126,7 +132,7 @@ std::string Gzipped(std::string bytes) {
 }
 
 bool IsArchiveEncoding(std::string_view name) {
-  return name == "zip" || name == "deflated-zip" || name == "tar" || name == "tar.gz";
+  return name == "zip" || name == "zip64" || name == "deflated-zip" || name == "tar" || name == "tar.gz";
 }
 
 Result<EncodedFiles> EncodeArchive(std::string_view kind, const std::string& path, const std::string& text) {
