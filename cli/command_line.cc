@@ -68,7 +68,8 @@ class CommandOptions {
     Value("--tensorflow", "RELEASE", arguments_.tensorflow, "The release that must load the model (default: newest)");
     Value("--keras", "RELEASE", arguments_.keras, "The Keras that must load it (default: the one that wrote it)");
     Type();
-    Value("--checkpoint", "PREFIX", arguments_.checkpoint, "Compare the graph with this checkpoint instead of its own");
+    Value("--checkpoint", "PATH", arguments_.checkpoint,
+          "Ask whether the model restores from this checkpoint or file of weights");
     Flag("--no-weights", arguments_.no_weights, "Do not read tensor data");
     Selection();
     Flag("--changed", arguments_.changed, "Check the staged models that the PATHs and staged deletions affect");

@@ -64,5 +64,19 @@ TEST(ClosedFolder, IsNamedAsTheCause) {
   }
 }
 
+TEST(ClosedFolder, IsNamedWhenItHoldsWhatIsRestored) {
+  const Sandbox sandbox;
+  ASSERT_EQ(sandbox.Run(R"(cp -r "$EXAMPLES/healthy/sentiment" m && mkdir old)").status, 0);
+  const TreeWithClosedFolder tree(sandbox.PathOf("old"), /*may_list=*/false);
+  const std::string path = sandbox.PathOf("m");
+  const Result<Discovery> found = Discover(tree, Formats(), {&path, 1});
+  for (const char* weights : {"old", "old/model.ckpt", "old/model.safetensors"}) {
+    const auto model = Model::Load(found->models.at(0), {.restores = {{DisplayPath(sandbox.PathOf(weights))}}});
+    const std::vector<FileFault> faults = model->FileFaults();
+    ASSERT_EQ(faults.size(), 1) << weights;
+    EXPECT_EQ(faults.front().fault.message, "'old' cannot be read: permission denied");
+  }
+}
+
 }  // namespace
 }  // namespace modellint

@@ -70,6 +70,8 @@ class LayersWalk {
   // Each with the first layer that uses it.
   const std::map<std::string, std::string>& unknown_classes() const { return unknown_classes_; }
   const std::map<std::string, std::string, std::less<>>& classes_by_layer() const { return classes_by_layer_; }
+  // Keras would not see such a setting.
+  bool has_camel_case() const { return has_camel_case_; }
   bool knows_weight_names() const { return !has_custom_layers_ && !has_unnamed_layers_; }
 
  private:
@@ -136,6 +138,7 @@ class LayersWalk {
              "train it with reset_after=False, or convert it to a graph model");
     }
     for (const auto& [key, value] : config.items()) {
+      has_camel_case_ |= key != ToLower(key);
       if (key == "layer" || key == "cell") {
         VisitLayer(value);
       } else if (key == "cells") {
@@ -152,6 +155,7 @@ class LayersWalk {
   std::optional<RuleFault> refusal_;
   std::map<std::string, std::string> unknown_classes_;
   std::map<std::string, std::string, std::less<>> classes_by_layer_;
+  bool has_camel_case_ = false;
   bool has_custom_layers_ = false;
   bool has_unnamed_layers_ = false;
 };
@@ -252,12 +256,15 @@ GraphSummary ReadTfjsLayers(const Json& topology, const TfjsManifest* manifest, 
   const std::string version = walk.is_from_keras3() ? "3" : "2";
   KerasLoader loader({.version = version, .writer = version, .file = file, .is_h5 = true});
   KerasLayer model = ReadKerasModel(config, loader);
-  if (!loader.has_errors()) InferLayers(model, loader);
+  const bool can_infer = !loader.has_errors() && !walk.has_camel_case();
+  if (can_infer) InferLayers(model, loader);
   if (!walk.refusal()) {
     for (RuleFault& found : loader.Errors()) {
-      if (MatchesWildcards("graph/dangling-input graph/cycle", found.rule)) faults.of_rules.push_back(std::move(found));
+      if (MatchesWildcards("graph/dangling-input graph/cycle shape/operand-mismatch", found.rule))
+        faults.of_rules.push_back(std::move(found));
     }
-    if (manifest != nullptr) CheckLayerWeights(*manifest, walk, loader.has_errors() ? nullptr : &model, file, faults);
+    if (manifest != nullptr)
+      CheckLayerWeights(*manifest, walk, can_infer && !loader.has_errors() ? &model : nullptr, file, faults);
   }
   return SummarizeKerasModel(model, file);
 }

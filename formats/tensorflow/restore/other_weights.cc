@@ -4,10 +4,12 @@
 #include <memory>
 #include <vector>
 
+#include "base/path.h"
 #include "base/text.h"
 #include "formats/formats.h"
 #include "formats/tensorflow/tensorflow.h"
 #include "model/discovery.h"
+#include "model/file_evidence.h"
 
 namespace modellint {
 namespace {
@@ -40,14 +42,20 @@ void ListWeightsOf(const Model& model, StoredCheckpoint& stored) {
 
 std::optional<StoredCheckpoint> ListOtherWeights(const Tree& tree, const std::string& path, ReadDepth depth) {
   if (!tree.Exists(path) || tree.Exists(path + ".index")) return std::nullopt;
+  StoredCheckpoint stored;
+  stored.tree = &tree;
+  stored.format = StoredCheckpoint::Format::kV2;
+  stored.prefix = path;
+  stored.files = {path};
+  if (auto closed = tree.IsFolder(path) ? ExplainClosedFolder(tree, JoinPath(path, "model")) : std::nullopt) {
+    stored.file_faults.push_back(std::move(*closed));
+    return stored;
+  }
   const Result<Discovery> found = Discover(tree, Formats(), {&path, 1});
   const auto is_tensorflow = [](const ModelSource& source) { return source.format == &kTensorFlowFormat; };
   if (!found || found->models.empty() || std::ranges::any_of(found->models, is_tensorflow)) return std::nullopt;
 
   const ModelSource& source = found->models.front();
-  StoredCheckpoint stored;
-  stored.tree = &tree;
-  stored.format = StoredCheckpoint::Format::kV2;
   stored.prefix = source.path;
   stored.files = {source.file};
   if (found->models.size() > 1) {
