@@ -6,11 +6,15 @@
 So no seed is kept in the repository. The exit status is the command's; the seeds are made even if it fails.
 """
 
+import contextlib
 import hashlib
+import io
 import os
+import re
 import subprocess
 import sys
 import tempfile
+import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -60,6 +64,13 @@ def seeds_from(name: str, content: bytes) -> Iterator[tuple[str, bytes]]:
             yield fuzzer, content
     if kinds := [kind for kind, ending in enumerate(DISCOVERY_ENDINGS) if name.endswith(ending)]:
         yield "discovery", bytes([kinds[-1]]) + content
+    if name == "config.json":
+        yield "keras_config", content
+    if name.endswith(".keras") and zipfile.is_zipfile(io.BytesIO(content)):
+        with contextlib.suppress(KeyError, zipfile.BadZipFile):
+            yield "keras_config", zipfile.ZipFile(io.BytesIO(content)).read("config.json")
+    if name.endswith(".h5") and (config := re.search(rb'\{"class_name": [ -~]*\}', content)):
+        yield "keras_config", config[0]
     if name.endswith(".meta"):
         yield from (("rule_path", path + b"\n" + content) for path in RULE_PATHS)
 

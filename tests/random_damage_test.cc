@@ -70,6 +70,7 @@ TEST(RandomDamage, ToASafetensorsShard) {
 TEST(RandomDamage, ToASafetensorsIndex) {
   ExpectReportsOnDamage("sharded_safetensors", "model.safetensors.index.json");
 }
+TEST(RandomDamage, ToAKerasConfig) { ExpectReportsOnDamage("keras_folder", "model/config.json"); }
 TEST(RandomDamage, ToALayersModel) { ExpectReportsOnDamage("tfjs_layers", "model.json"); }
 TEST(RandomDamage, ToAGraphModel) { ExpectReportsOnDamage("tfjs_graph", "model.json"); }
 

@@ -86,7 +86,8 @@ std::optional<Claim> ClaimKerasEntry(const Folder& folder, const FolderEntry& en
   }
   // Keras 2 saves HDF5 under any name.
   const bool may_be_hdf5 = ending.empty() ? mention == Mention::kNamed : MatchesWildcards(".model .hdf .hd5", ending);
-  if (may_be_hdf5 && entry.type == EntryType::kFile && folder.tree().HeadOf(folder.PathOf(entry.name), 4) == "\x89HDF") {
+  if (may_be_hdf5 && entry.type == EntryType::kFile &&
+      folder.tree().HeadOf(folder.PathOf(entry.name), 4) == "\x89HDF") {
     return ClaimKerasFile(folder, entry.name);
   }
   return std::nullopt;

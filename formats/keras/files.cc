@@ -5,6 +5,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/file_window.h"
+#include "base/parallel.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "base/wildcard.h"
@@ -26,7 +28,8 @@ bool IsKerasRoot(const Hdf5Node& root) {
 bool SeemsToBeDataSet(const File& file) {
   constexpr uint64_t kHeadBytes = 16384;
   std::string words = ToLower(NameOf(file.path()));
-  std::ranges::replace_if(words, [](char c) { return c < 'a' || c > 'z'; }, ' ');
+  std::ranges::replace_if(
+      words, [](char c) { return c < 'a' || c > 'z'; }, ' ');
   const auto is_of_data = [](std::string_view word) {
     return MatchesWildcards("data dataset train test val valid validation features labels", word);
   };
@@ -96,10 +99,21 @@ class KerasFileReader {
     if (!zip) return AddArchiveFault(file, zip.error());
     files_.zip = std::move(*zip);
     const std::string config = JoinPath(source_.file, kKerasConfigName);
-    const std::optional<ArchiveFault> damage =
-        depth_ >= ReadDepth::kChecksums ? files_.zip->VerifyAll() : files_.zip->Verify(std::span(&config, 1));
-    if (damage) return AddArchiveFault(file, *damage);
-    ReadMembers(*files_.zip, source_.file);
+    std::optional<ArchiveFault> damage;
+    const auto work = [&](size_t task) {
+      if (task == 0) return ReadMembers(*files_.zip, source_.file);
+      damage = depth_ >= ReadDepth::kChecksums ? files_.zip->VerifyAll() : files_.zip->Verify(std::span(&config, 1));
+    };
+    // In a large file, libhdf5's walk takes about as long as the checksums. A small one is not worth a thread.
+    if (file.size() > kBytesPerTask) {
+      ParallelFor(2, work);
+    } else {
+      for (const size_t task : {0U, 1U}) work(task);
+    }
+    if (damage) {
+      files_ = KerasFiles();
+      return AddArchiveFault(file, *damage);
+    }
     if (is_named_zip) return;
     Fault fault = FaultOfFile(source_.file, "is a .keras zip, but by its ending Keras opens it as HDF5");
     fault.help = "rename it to end in .keras";
@@ -199,7 +213,8 @@ class KerasFileReader {
     for (const Hdf5Node* node : {root.Child("model_weights"), &root}) {
       if (node != nullptr && node->Text("keras_version") != nullptr) files_.writer = *node->Text("keras_version");
     }
-    for (const auto& [name, text] : {std::pair{"model_config", &files_.config}, {"training_config", &files_.training_config}}) {
+    for (const auto& [name, text] :
+         {std::pair{"model_config", &files_.config}, {"training_config", &files_.training_config}}) {
       if (root.Attribute(name) == nullptr) continue;
       const std::string* value = root.Text(name);
       if (value != nullptr && value->size() > kMaxKerasConfigBytes) return RefuseLargeConfig();
@@ -215,10 +230,9 @@ class KerasFileReader {
       const std::string path = JoinPath(FolderOf(source_.file), name);
       files_.other_files.push_back(path);
       if (!source_.tree->Exists(path)) {
-        files_.container_faults.push_back(
-            {"checkpoint/missing-file",
-             {InFile(source_.file), name, fmt::format("the shard '{}' is missing", name),
-              "copy all the shards together with their map"}});
+        files_.container_faults.push_back({"checkpoint/missing-file",
+                                           {InFile(source_.file), name, fmt::format("the shard '{}' is missing", name),
+                                            "copy all the shards together with their map"}});
       } else if (const std::optional<File> shard = Open(*source_.tree, path)) {
         if (const Hdf5File* hdf5 = AddWeights(*shard)) CheckShard(*hdf5, path, groups);
       }
@@ -227,8 +241,10 @@ class KerasFileReader {
 
   void ExplainShardMap(const File& file, const Error& error) {
     // Other programs use this ending too.
-    const bool is_of_keras = Contains(source_.tree->HeadOf(source_.file, 4096), "\"weight_map\"") ||
-                             source_.tree->Exists(source_.file.substr(0, source_.file.size() - kKerasShardMapEnding.size()) + "_00000.weights.h5");
+    const bool is_of_keras =
+        Contains(source_.tree->HeadOf(source_.file, 4096), "\"weight_map\"") ||
+        source_.tree->Exists(source_.file.substr(0, source_.file.size() - kKerasShardMapEnding.size()) +
+                             "_00000.weights.h5");
     if (!is_of_keras) {
       files_.layout = KerasFiles::Layout::kNoModel;
     } else if (const auto damage = ExplainDamage(file); damage && damage->kind != FileFault::Kind::kNewlineTranslated) {
@@ -239,7 +255,8 @@ class KerasFileReader {
   }
 
   void CheckShard(const Hdf5File& shard, const std::string& path, const std::vector<std::string>& groups) {
-    const auto lost = std::ranges::find_if(groups, [&](const std::string& group) { return shard.Find(group) == nullptr; });
+    const auto lost =
+        std::ranges::find_if(groups, [&](const std::string& group) { return shard.Find(group) == nullptr; });
     if (lost == groups.end()) return;
     Fault fault = FaultOfFile(path, fmt::format("lacks '{}', which the map of shards puts there", *lost));
     fault.help = "the shard is of another save; copy all the shards together with their map";

@@ -49,7 +49,8 @@ class KerasModel final : public Model {
 
   std::vector<FileFault> WhyIncomplete() const override {
     std::vector<RuleFault> reasons = files_.container_faults;
-    if (const std::optional<RuleFault> unread = WhyConfigIsUnread(); unread && !IsFromKeras1()) reasons.push_back(*unread);
+    if (const std::optional<RuleFault> unread = WhyConfigIsUnread(); unread && !IsFromKeras1())
+      reasons.push_back(*unread);
     if (const RebuiltKerasModel* rebuilt = Shown(); rebuilt != nullptr && !rebuilt->is_built) {
       AppendFaults(reasons, rebuilt->loader.Errors());
     }
@@ -81,7 +82,9 @@ class KerasModel final : public Model {
   }
 
  private:
-  static bool MatchesVersion(std::string_view text) { return text.size() > 1 && IsDigits(text.substr(0, 1)) && text[1] == '.'; }
+  static bool MatchesVersion(std::string_view text) {
+    return text.size() > 1 && IsDigits(text.substr(0, 1)) && text[1] == '.';
+  }
   bool IsFromKeras1() const { return writer_ < "2"; }
 
   std::vector<std::string> OtherFiles() const override { return files_.other_files; }
@@ -100,9 +103,10 @@ class KerasModel final : public Model {
       return RuleFault{"keras/bad-config", {InFile(source().file), "config", "the config " + config_->error().message}};
     }
     if (!IsFromKeras1()) return std::nullopt;
-    return RuleFault{"keras/not-read",
-                     {InFile(source().file), "config", "the config is from Keras 1, and is not compared with the weights",
-                      "load it with Keras 2.0 to 2.2, and save it again"}};
+    return RuleFault{
+        "keras/not-read",
+        {InFile(source().file), "config", "the config is from Keras 1, and is not compared with the weights",
+         "load it with Keras 2.0 to 2.2, and save it again"}};
   }
 
   KerasLoader::Setup SetupFor(const std::string& version) const {
@@ -156,11 +160,14 @@ class KerasModel final : public Model {
     if (!options().keras.empty() || KerasRelease::Named(writer_) == &newest) return;
     const std::vector<RuleFault> errors = VerdictOf(std::string(newest.name())).Errors();
     if (errors.empty()) return;
-    const std::string more = errors.size() > 1 ? fmt::format("; and {}", Counted(std::ssize(errors) - 1, "more fault")) : "";
-    faults.push_back({"keras/not-portable",
-                      {InFile(source().file), "release",
-                       fmt::format("Keras {} wrote it, and Keras {} cannot load it: {}{}", writer_, newest.name(),
-                                   errors.front().fault.message, more)}});
+    const std::string more =
+        errors.size() > 1 ? fmt::format("; and {}", Counted(std::ssize(errors) - 1, "more fault")) : "";
+    const std::string& first = errors.front().fault.message;
+    const std::string refusal =
+        first.starts_with("Keras ") ? first : fmt::format("Keras {} cannot load it: {}", newest.name(), first);
+    faults.push_back(
+        {"keras/not-portable",
+         {InFile(source().file), "release", fmt::format("Keras {} wrote it, and {}{}", writer_, refusal, more)}});
   }
 
   KerasFiles files_;

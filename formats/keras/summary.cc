@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "base/wildcard.h"
 #include "formats/keras/config/arguments.h"
+#include "formats/keras/layers/layer_call.h"
 
 namespace modellint {
 namespace {
@@ -31,7 +32,8 @@ bool HasMadeUpName(const KerasLayer& layer) {
   std::string_view stem = layer.name;
   const size_t last = stem.rfind('_');
   if (last != std::string_view::npos && IsDigits(stem.substr(last + 1))) stem = stem.substr(0, last);
-  if (layer.IsInput()) return MatchesWildcards("input_layer keras_tensor*", stem) || (stem == "input" && stem != layer.name);
+  if (layer.IsInput())
+    return MatchesWildcards("input_layer keras_tensor*", stem) || (stem == "input" && stem != layer.name);
   return stem == KerasSnakeCase(layer.class_name) || (layer.IsModel() && stem == "model");
 }
 
@@ -42,7 +44,8 @@ const KerasLayer* PartNamed(const KerasLayer& model, std::string_view key) {
 
 DataType KerasDtypeNamed(std::string_view name) {
   if (name.starts_with("mixed_")) name.remove_prefix(6);
-  if (const size_t from = name.find("_from_"); from != std::string_view::npos) return KerasDtypeNamed(name.substr(from + 6));
+  if (const size_t from = name.find("_from_"); from != std::string_view::npos)
+    return KerasDtypeNamed(name.substr(from + 6));
   return name.empty() ? tensorflow::DT_FLOAT : TypeNamed(name).value_or(tensorflow::DT_INVALID);
 }
 
@@ -55,12 +58,15 @@ DataType OutputDtypeOf(const KerasLayer* layer) {
 }
 
 // The layer behind each of `count` inputs or outputs, with the key that the model gives it, if any.
-std::vector<std::pair<const KerasLayer*, std::string>> PortLayers(const KerasLayer& model, bool are_inputs, size_t count) {
+std::vector<std::pair<const KerasLayer*, std::string>> PortLayers(const KerasLayer& model, bool are_inputs,
+                                                                  size_t count) {
   std::vector<std::pair<const KerasLayer*, std::string>> layers;
   std::map<std::string_view, const KerasLayer*> by_key;
   for (const KerasLayer& part : model.parts) by_key[part.key] = &part;
-  for (const TensorRef& ref : are_inputs ? model.inputs : model.outputs) layers.emplace_back(by_key[ref.layer], ref.key);
-  if (layers.empty() && !model.parts.empty()) layers.assign(count, {are_inputs ? &model.parts.front() : &model.parts.back(), ""});
+  for (const TensorRef& ref : are_inputs ? model.inputs : model.outputs)
+    layers.emplace_back(by_key[ref.layer], ref.key);
+  if (layers.empty() && !model.parts.empty())
+    layers.assign(count, {are_inputs ? &model.parts.front() : &model.parts.back(), ""});
   layers.resize(count);
   return layers;
 }
@@ -76,7 +82,10 @@ PortList KerasPorts(const KerasLayer& model, bool are_inputs, const std::vector<
     if (key.empty() && layer != nullptr && !is_implied && !HasMadeUpName(*layer)) key = layer->name;
     if (key.empty()) key = fmt::format("{}_{}", are_inputs ? "input" : "output", index);
     if (uses[key]++ > 0) key += fmt::format(":{}", index);
-    PortSpec port{.key = key, .spec = {.dtype = OutputDtypeOf(layer), .shape = shapes[index]}, .dtype_place = place, .shape_place = place};
+    PortSpec port{.key = key,
+                  .spec = {.dtype = OutputDtypeOf(layer), .shape = WithoutOpenSizes(shapes[index])},
+                  .dtype_place = place,
+                  .shape_place = place};
     if (layer != nullptr) port.tensors = {layer->name};
     port.has_default = are_inputs && layer != nullptr && IsTruthy(MemberOf(*layer->config, "optional"));
     list.ports.push_back(std::move(port));
@@ -97,9 +106,10 @@ GraphSummary SummarizeKerasModel(const KerasLayer& model, const std::string& fil
   if (!model.IsModel()) uses[model.class_name] = {model.class_name, 1, "the model", graph.place};
   for (auto& [name, use] : uses) graph.ops.push_back(std::move(use));
   if (model.input_shapes.empty()) return graph;
-  graph.signatures.push_back({.name = "",
-                              .inputs = KerasPorts(model, true, model.input_shapes, graph.place),
-                              .outputs = KerasPorts(model, false, model.output_shapes.value_or(std::vector{Shape()}), graph.place)});
+  graph.signatures.push_back(
+      {.name = "",
+       .inputs = KerasPorts(model, true, model.input_shapes, graph.place),
+       .outputs = KerasPorts(model, false, model.output_shapes.value_or(std::vector{Shape()}), graph.place)});
   return graph;
 }
 

@@ -8,9 +8,10 @@ constexpr Rule kKerasRules[] = {
     {
         .id = "keras/wrong-ending",
         .summary = "A Keras file has the ending of another layout.",
-        .details = "A `.keras` zip is named `.h5`, or an HDF5 file has another ending than `.h5` or `.hdf5` and is held "
-                   "to Keras 3. Keras goes by the ending, and says \"File not found\" or \"file signature not found\". "
-                   "Keras 2 opens HDF5 under any name.",
+        .details =
+            "A `.keras` zip is named `.h5`, or an HDF5 file has another ending than `.h5` or `.hdf5` and is held "
+            "to Keras 3. Keras goes by the ending, and says \"File not found\" or \"file signature not found\". "
+            "Keras 2 opens HDF5 under any name.",
         .help = "give the file the ending of its layout",
         .reports_unreadable = true,
     },
@@ -26,8 +27,9 @@ constexpr Rule kKerasRules[] = {
         .id = "keras/not-read",
         .severity = Severity::kNote,
         .summary = "A part of a Keras file is not checked.",
-        .details = "Weights in `.npz` form or under an HDF5 filter other than gzip, or a config from Keras 1. Keras may "
-                   "well load them. The preset `untrusted` makes this an error.",
+        .details =
+            "Weights in `.npz` form or under an HDF5 filter other than gzip, or a config from Keras 1. Keras may "
+            "well load them. The preset `untrusted` makes this an error.",
         .help = "save the model again with Keras's defaults",
     },
     {
@@ -42,9 +44,10 @@ constexpr Rule kKerasRules[] = {
     {
         .id = "keras/unknown-class",
         .summary = "The config names a class or function that only other releases of Keras have.",
-        .details = "The release is `target.keras`, or else the one that wrote the file. It lacks the class, or the "
-                   "module that the config gives for it, as Keras 3 lacks `TFOpLambda`. Keras says \"Unknown layer\" or "
-                   "\"Could not locate class\".",
+        .details =
+            "The release is `target.keras`, or else the one that wrote the file. It lacks the class, or the "
+            "module that the config gives for it, as Keras 3 lacks `TFOpLambda`. Keras says \"Unknown layer\" or "
+            "\"Could not locate class\".",
         .help = "load it with the release that wrote it, or build the model in the target and load only the weights",
     },
     {
@@ -59,9 +62,10 @@ constexpr Rule kKerasRules[] = {
     {
         .id = "keras/unknown-argument",
         .summary = "The config gives an argument that the release of Keras does not take.",
-        .details = "The release is `target.keras`, or else the one that wrote the file. Keras refuses the argument even "
-                   "if it is null, and minor releases add some: 3.13 cannot load a default `Dense` from 3.15. Classes "
-                   "that ignore unknown arguments are not judged.",
+        .details =
+            "The release is `target.keras`, or else the one that wrote the file. Keras refuses the argument even "
+            "if it is null, and minor releases add some: 3.13 cannot load a default `Dense` from 3.15. Classes "
+            "that ignore unknown arguments are not judged.",
         .help = "load it with the release that wrote it, or save it with the one that must load it",
     },
     {

@@ -65,7 +65,9 @@ def pack(releases: dict[str, Facts]) -> str:
     rows: dict[str, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
     for (key, word), mask in sorted(masks.items()):
         rows[key][mask].append(word)
-    lines = [" ".join([key, *(f"#{mask:x} {' '.join(row[mask])}" for mask in sorted(row))]) for key, row in rows.items()]
+    lines = [
+        " ".join([key, *(f"#{mask:x} {' '.join(row[mask])}" for mask in sorted(row))]) for key, row in rows.items()
+    ]
     return "\n".join([" ".join(names), *lines, ""])
 
 

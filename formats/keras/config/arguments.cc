@@ -16,9 +16,8 @@ constexpr std::string_view kArgumentsOfAllLayers =
     "implementation weights";
 
 bool TakesArgument(const std::vector<std::string_view>& words, std::string_view argument) {
-  return std::ranges::any_of(words, [&](std::string_view word) {
-    return word.substr(word.starts_with('!') ? 1 : 0) == argument;
-  });
+  return std::ranges::any_of(
+      words, [&](std::string_view word) { return word.substr(word.starts_with('!') ? 1 : 0) == argument; });
 }
 
 void ReportUnknownArgument(KerasClass type, const std::string& argument, const std::string& user, KerasLoader& loader) {
@@ -31,9 +30,9 @@ void ReportUnknownArgument(KerasClass type, const std::string& argument, const s
   } else if (loader.is_keras3() && loader.writer().starts_with('2')) {
     help = "load it with Keras 2 (the package tf-keras), or build the model in Keras 3 and load only the weights";
   }
-  loader.Report(KerasFault::kUnknownArgument, fmt::format("{}.{}", type.name(), argument),
-                fmt::format("{} does not know the argument '{}' of {}, in {}", loader.name(), argument, type.name(), user),
-                help);
+  loader.Report(
+      KerasFault::kUnknownArgument, fmt::format("{}.{}", type.name(), argument),
+      fmt::format("{} does not know the argument '{}' of {}, in {}", loader.name(), argument, type.name(), user), help);
 }
 
 void CheckArgumentNames(KerasClass type, const KerasJson& config, const std::string& user, KerasLoader& loader) {
@@ -66,7 +65,10 @@ void CheckPolicy(const KerasJson& dtype, const std::string& user, KerasLoader& l
   const KerasJson& name = dtype.is_object() ? MemberOf(MemberOf(dtype, "config"), "name") : dtype;
   if (dtype.is_object()) {
     const std::string_view type = StringAt(dtype, "class_name");
-    const bool is_known = loader.is_keras3() ? MatchesWildcards("DTypePolicy FloatDTypePolicy Quantized*DTypePolicy GPTQDTypePolicy AWQDTypePolicy Int4DTypePolicy DTypePolicyMap", type)
+    const bool is_known = loader.is_keras3() ? MatchesWildcards(
+                                                   "DTypePolicy FloatDTypePolicy Quantized*DTypePolicy GPTQDTypePolicy "
+                                                   "AWQDTypePolicy Int4DTypePolicy DTypePolicyMap",
+                                                   type)
                                              : MatchesWildcards("Policy PolicyV1", type);
     if (!is_known) {
       if (!loader.IsSupplied(type)) refuse(type.empty() ? dtype : MemberOf(dtype, "class_name"));
@@ -126,7 +128,8 @@ void CheckArguments(KerasClass type, const KerasJson& config, const std::string&
 
 bool IsOfNamesake(KerasClass type, const KerasJson& config, const KerasLoader& loader) {
   // The classes that people wrote before Keras had them.
-  if (!MatchesWildcards("*Attention LayerNormalization GroupNormalization Normalization SpectralNormalization", type.name()) ||
+  if (!MatchesWildcards("*Attention LayerNormalization GroupNormalization Normalization SpectralNormalization",
+                        type.name()) ||
       !loader.writer().starts_with('2')) {
     return false;
   }

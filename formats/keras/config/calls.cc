@@ -45,6 +45,11 @@ class CallReader {
     if (call_.keywords != nullptr && IsPlainLayer()) {
       for (const auto& [key, value] : call_.keywords->items()) {
         if (!MatchesWildcards(kCallKeywords, key)) Refuse(fmt::format("passes the unknown argument '{}'", key));
+        const bool is_for_tensor = key == "mask" || key == "initial_state";
+        if ((value.is_string() && key.ends_with("_mask") && key != "use_causal_mask") ||
+            (is_for_tensor && (value.is_string() || value.is_number()))) {
+          Refuse(fmt::format("passes {} as '{}'", Briefly(value), key));
+        }
       }
     }
     return std::move(call_);
@@ -66,7 +71,8 @@ class CallReader {
     // Keras 2 also writes one input without a list round it, and lists within lists. Keras 3 refuses the layers that
     // are saved in the first way over their class.
     if (!StartsWithName(value)) {
-      if (!value.is_structured() || (depth > 0 && loader_.is_keras3())) return Refuse("has an input that is not [layer, call, output]");
+      if (!value.is_structured() || (depth > 0 && loader_.is_keras3()))
+        return Refuse("has an input that is not [layer, call, output]");
       for (const KerasJson& part : value) ReadOldInputs(part, depth + 1);
       return;
     }
@@ -96,8 +102,10 @@ class CallReader {
     if (!keywords.is_object()) return Refuse("has no object of 'kwargs'");
     call_.positional = arguments.size();
     call_.starts_with_list = !arguments.empty() && arguments[0].is_array();
+    call_.arguments = &arguments;
     call_.keywords = &keywords;
-    const bool takes_constants = layer_.kind == KerasLayer::Kind::kOperation || layer_.kind == KerasLayer::Kind::kCustom;
+    const bool takes_constants =
+        layer_.kind == KerasLayer::Kind::kOperation || layer_.kind == KerasLayer::Kind::kCustom;
     for (const KerasJson& argument : arguments) CollectTensors(argument, takes_constants, call_.tensors);
     for (const auto& [key, argument] : keywords.items()) {
       std::vector<TensorRef> refs;
@@ -118,7 +126,8 @@ class CallReader {
       for (const KerasJson& part : value) CollectTensors(part, takes_constants || value.is_object(), refs);
     } else if (!takes_constants && !value.is_null()) {
       Refuse(fmt::format("passes {} in the place of a tensor", Briefly(value)),
-             loader_.is_h5() ? "save it as .keras: in an .h5 file, Keras takes an operation such as x * 2 for a layer" : "");
+             loader_.is_h5() ? "save it as .keras: in an .h5 file, Keras takes an operation such as x * 2 for a layer"
+                             : "");
     }
   }
 

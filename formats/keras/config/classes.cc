@@ -15,9 +15,9 @@ namespace modellint {
 namespace {
 
 constexpr auto kClassSpaces = std::to_array<std::string_view>(
-    {"layers", "initializers", "regularizers", "constraints", "losses", "metrics", "optimizers",
-     "optimizers.schedules", "dtype_policies", "quantizers", "op.keras.src.ops.numpy", "op.keras.src.ops.nn",
-     "op.keras.src.ops.core", "op.keras.src.ops.math", "op.keras.src.ops.image", "op.keras.src.ops.linalg"});
+    {"layers", "initializers", "regularizers", "constraints", "losses", "metrics", "optimizers", "optimizers.schedules",
+     "dtype_policies", "quantizers", "op.keras.src.ops.numpy", "op.keras.src.ops.nn", "op.keras.src.ops.core",
+     "op.keras.src.ops.math", "op.keras.src.ops.image", "op.keras.src.ops.linalg"});
 
 std::string_view FirstWord(const std::vector<std::string_view>& words) { return words.empty() ? "" : words.front(); }
 
@@ -37,6 +37,12 @@ std::string_view KeyInAnySpace(std::string_view name) {
     if (const std::string_view key = KeyInSpace(space, name); !key.empty()) return key;
   }
   return {};
+}
+
+bool IsOperationName(std::string_view name) {
+  return std::ranges::any_of(kClassSpaces, [&](std::string_view space) {
+    return space.starts_with("op.") && !KeyInSpace(space, name).empty();
+  });
 }
 
 bool IsKerasModule(std::string_view module) { return MatchesWildcards("keras keras.* tf_keras tf_keras.*", module); }
@@ -104,6 +110,14 @@ std::string Squashed(std::string_view name) {
 
 void ReportCustomObject(std::string_view name, const KerasJson& object, const std::string& user, KerasLoader& loader) {
   if (IsSuppliedObject(name, object, loader) || IsForeignObject(object)) return;
+  const std::string_view module = StringAt(object, "module");
+  if (const std::string_view package = module.substr(0, module.find('.'));
+      MatchesWildcards("keras_hub keras_nlp keras_cv", package)) {
+    return loader.Report(
+        KerasFault::kCustomObject, std::string(name),
+        fmt::format("{} needs '{}' of the package {}", user, name, package),
+        "install the package where the model is loaded, and list the class under `target.custom-objects`");
+  }
   loader.Report(KerasFault::kCustomObject, std::string(name),
                 fmt::format("{} needs '{}', which the program must give to Keras", user, name));
 }
@@ -123,7 +137,7 @@ KerasClass FindLegacyLayer(const KerasJson& object, const std::string& user, Ker
       return {};
     }
   }
-  if (loader.writer().starts_with('3') && KeyInAnySpace(name).starts_with("op.")) {
+  if (loader.writer().starts_with('3') && IsOperationName(name)) {
     ReportUnknownClass(name, user, "it is an operation, and only a .keras file can hold those", loader);
   } else {
     ReportCustomObject(name, object, user, loader);
@@ -146,8 +160,9 @@ KerasClass FindClassByModule(const KerasJson& object, const std::string& user, K
     const KerasJson& registered = MemberOf(object, "registered_name");
     if (loader.knows_names() && loader.release().IsAtLeast(3, 15) && IsTruthy(registered) &&
         StringIn(registered) != name) {
-      loader.Report(KerasFault::kBadConfig, std::string(name),
-                    fmt::format("{} is Keras's own {}, but has the registered name {}", user, name, Briefly(registered)));
+      loader.Report(
+          KerasFault::kBadConfig, std::string(name),
+          fmt::format("{} is Keras's own {}, but has the registered name {}", user, name, Briefly(registered)));
     }
     return {key};
   }
@@ -164,10 +179,16 @@ KerasClass FindClassInSpace(const KerasJson& object, std::string_view space, con
                             KerasLoader& loader) {
   const std::string_view name = StringAt(object, "class_name");
   if (IsSuppliedObject(name, object, loader)) return {};
-  const std::string_view key = KeyInSpace(space, name);
+  const std::string_view exported = FirstWord(loader.release().Words(fmt::format("keras.{}.{}", space, name)));
+  const std::string_view key = exported.empty() ? KeyInSpace(space, name) : exported;
   const KerasJson& module = MemberOf(object, "module");
   if (HasMember(object, "module") && module.is_null()) {
-    ReportCustomObject(name, object, user, loader);
+    // The user's own class of that name would have a registered name.
+    if (key.empty() || !MemberOf(object, "registered_name").is_null()) {
+      ReportCustomObject(name, object, user, loader);
+    } else {
+      ReportUnknownClass(name, user, "the file names no module", loader);
+    }
   } else if (key.empty()) {
     FindNameInSpace(name, space, user, loader);
   } else if (module.is_null() || IsKerasModule(StringIn(module))) {
@@ -214,7 +235,9 @@ void FindFunction(const KerasJson& object, const std::string& user, KerasLoader&
 }
 
 std::string KerasSnakeCase(std::string_view name) {
-  const auto is = [&](size_t at, int (*test)(int)) { return at < name.size() && test(static_cast<uint8_t>(name[at])) != 0; };
+  const auto is = [&](size_t at, int (*test)(int)) {
+    return at < name.size() && test(static_cast<uint8_t>(name[at])) != 0;
+  };
   std::string text;
   for (size_t at = 0; at < name.size(); ++at) {
     if (at > 0 && is(at, std::isupper) && (is(at + 1, std::islower) || is(at - 1, std::islower))) text += '_';

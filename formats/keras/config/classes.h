@@ -15,7 +15,9 @@ struct KerasClass {
   std::string_view key{};
 
   explicit operator bool() const { return !key.empty(); }
-  bool IsIn(std::string_view space) const { return key.starts_with(space) && key.substr(space.size()).starts_with('.'); }
+  bool IsIn(std::string_view space) const {
+    return key.starts_with(space) && key.substr(space.size()).starts_with('.');
+  }
   std::string_view name() const { return key.substr(key.rfind('.') + 1); }
 };
 

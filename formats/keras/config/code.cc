@@ -44,7 +44,8 @@ bool IsKerasTool(std::string_view module, std::string_view function) {
     }
   }
   if (function == "clear_session") return true;
-  if (module == "legacy.backend" || module == "legacy.layers" || MatchesWildcards(kHarmlessTools, function)) return false;
+  if (module == "legacy.backend" || module == "legacy.layers" || MatchesWildcards(kHarmlessTools, function))
+    return false;
   return MatchesWildcards(kKerasTools, module.substr(0, module.find('.')));
 }
 
@@ -71,9 +72,9 @@ class CodeSearch {
   void Examine(const KerasJson& object, std::string_view owner) {
     const std::string_view name = StringAt(object, "class_name");
     const KerasJson& config = MemberOf(object, "config");
-    const bool is_old_lambda = name == "Lambda" && (MemberOf(config, "function").is_array() ||
-                                                    StringAt(config, "function_type") == "lambda" ||
-                                                    StringAt(config, "output_shape_type") == "lambda");
+    const bool is_old_lambda =
+        name == "Lambda" && (MemberOf(config, "function").is_array() || StringAt(config, "function_type") == "lambda" ||
+                             StringAt(config, "output_shape_type") == "lambda");
     if (name == "__lambda__" || is_old_lambda) {
       Add("security/embedded-code", owner, fmt::format("'{}' holds Python bytecode, which runs on loading", owner));
     } else if (name == "TorchModuleWrapper") {
@@ -84,7 +85,8 @@ class CodeSearch {
           "load the file only if you trust it and that SavedModel");
     } else if (MatchesWildcards("TextVectorization *Lookup", name) && MemberOf(config, "vocabulary").is_string()) {
       Add("security/file-access", owner,
-          fmt::format("layer '{}' reads its vocabulary from the file {}", owner, Briefly(MemberOf(config, "vocabulary"))),
+          fmt::format("layer '{}' reads its vocabulary from the file {}", owner,
+                      Briefly(MemberOf(config, "vocabulary"))),
           "give the layer its vocabulary as a list, or load the file only if you trust it");
     } else if (IsForeignObject(object)) {
       const std::string full_name = fmt::format("{}.{}", StringAt(object, "module"), ObjectName(object));

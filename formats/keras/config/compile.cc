@@ -12,7 +12,8 @@ namespace {
 constexpr std::string_view kCompileArguments =
     "optimizer loss loss_weights metrics weighted_metrics run_eagerly steps_per_execution jit_compile auto_scale_loss";
 
-void CheckLossOrMetricName(std::string_view name, std::string_view space, const std::string& user, KerasLoader& loader) {
+void CheckLossOrMetricName(std::string_view name, std::string_view space, const std::string& user,
+                           KerasLoader& loader) {
   if (!loader.is_h5() || loader.IsSupplied(name)) return;
   if (space == "metrics" && MatchesWildcards("accuracy acc crossentropy ce", name)) return;
   const KerasRelease& release = loader.release();
@@ -27,7 +28,8 @@ void CheckLossOrMetricName(std::string_view name, std::string_view space, const 
 }
 
 // One, or lists and maps of them by output.
-void CheckLossesOrMetrics(const KerasJson& value, std::string_view space, const std::string& user, KerasLoader& loader) {
+void CheckLossesOrMetrics(const KerasJson& value, std::string_view space, const std::string& user,
+                          KerasLoader& loader) {
   if (value.is_string()) {
     CheckLossOrMetricName(StringIn(value), space, user, loader);
   } else if (HasMember(value, "class_name") || HasMember(value, "module")) {
@@ -49,8 +51,9 @@ void CheckOptimizer(const KerasJson& config, KerasLoader& loader) {
     return CheckObjectInSpace(optimizer, "optimizers", user, loader);
   }
   const KerasJson& optimizer = MemberOf(config, "optimizer_config");
-  if (MatchesWildcards("Custom>Adam* Custom>Nadam Custom>SGD Custom>RMSprop Custom>Ada* Custom>Ftrl LossScaleOptimizer*",
-                       StringAt(optimizer, "class_name"))) {
+  if (MatchesWildcards(
+          "Custom>Adam* Custom>Nadam Custom>SGD Custom>RMSprop Custom>Ada* Custom>Ftrl LossScaleOptimizer*",
+          StringAt(optimizer, "class_name"))) {
     return;
   }
   CheckObjectInSpace(optimizer, "optimizers", user, loader);
@@ -70,6 +73,19 @@ void CheckCompileKeys(const KerasJson& config, KerasLoader& loader) {
   }
 }
 
+void CheckCompileValues(const KerasJson& config, KerasLoader& loader) {
+  const auto refuse = [&](std::string_view key) {
+    loader.Report(KerasFault::kCompileConfig, std::string(key),
+                  fmt::format("compile() does not take {} as '{}'", Briefly(MemberOf(config, key)), key));
+  };
+  for (const std::string_view key : {"metrics", "weighted_metrics"}) {
+    if (IsTruthy(MemberOf(config, key)) && !MemberOf(config, key).is_structured()) refuse(key);
+  }
+  const KerasJson& weights = MemberOf(config, "loss_weights");
+  if (IsTruthy(weights) && !weights.is_structured() && !weights.is_number_float()) refuse("loss_weights");
+  if (!loader.is_h5() && HasMember(config, "optimizer") && MemberOf(config, "optimizer").is_null()) refuse("optimizer");
+}
+
 }  // namespace
 
 void CheckCompileConfig(const KerasJson& config, KerasLoader& loader) {
@@ -79,6 +95,7 @@ void CheckCompileConfig(const KerasJson& config, KerasLoader& loader) {
   }
   loader.set_compiling(true);
   CheckCompileKeys(config, loader);
+  if (loader.is_keras3()) CheckCompileValues(config, loader);
   CheckOptimizer(config, loader);
   CheckLossesOrMetrics(MemberOf(config, "loss"), "losses", "the loss", loader);
   CheckLossesOrMetrics(MemberOf(config, "metrics"), "metrics", "a metric", loader);

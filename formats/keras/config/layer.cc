@@ -33,7 +33,8 @@ KerasJson UpgradedConfig(std::string_view class_name, KerasJson config) {
 std::shared_ptr<const KerasJson> Unowned(const KerasJson& value) { return {std::shared_ptr<void>(), &value}; }
 
 bool IsWithinDepth(const KerasLayer& layer, int depth) {
-  return std::ranges::all_of(layer.parts, [&](const KerasLayer& part) { return depth > 0 && IsWithinDepth(part, depth - 1); });
+  return std::ranges::all_of(layer.parts,
+                             [&](const KerasLayer& part) { return depth > 0 && IsWithinDepth(part, depth - 1); });
 }
 
 class LayerReader {
@@ -50,16 +51,18 @@ class LayerReader {
                      .config = Unowned(config.is_object() ? config : empty),
                      .is_shared = HasMember(object, "shared_object_id") || HasMember(config, "shared_object_id")};
     if (layer.name.empty()) layer.name = layer.key.empty() ? KerasSnakeCase(layer.class_name) : layer.key;
-    const bool is_legacy = position == Position::kTop
-                               ? loader_.is_h5()
-                               : !loader_.is_keras3() || (position == Position::kInModel && !HasMember(object, "module"));
+    const bool is_legacy = position == Position::kTop ? loader_.is_h5()
+                                                      : !loader_.is_keras3() || (position == Position::kInModel &&
+                                                                                 !HasMember(object, "module"));
     const bool is_old_sequential = layer.class_name == "Sequential" && config.is_array() && !loader_.is_keras3();
     if (layer.class_name.empty()) {
       Refuse(place, "has no 'class_name'");
-    } else if (!config.is_object() && !is_old_sequential && (is_legacy || !config.is_null() || !HasMember(object, "config"))) {
+    } else if (!config.is_object() && !is_old_sequential &&
+               (is_legacy || !config.is_null() || !HasMember(object, "config"))) {
       Refuse(place, config.is_array() ? "has a list for its config, as Keras wrote up to 2.2.2" : "has no 'config'");
     } else {
-      if (!is_legacy && IsTruthy(MemberOf(object, "build_config"))) layer.build_config = &MemberOf(object, "build_config");
+      if (!is_legacy && IsTruthy(MemberOf(object, "build_config")))
+        layer.build_config = &MemberOf(object, "build_config");
       ReadClass(layer, object, is_legacy, position == Position::kTop ? "the model" : layer.Describe());
     }
     return layer;
@@ -73,7 +76,10 @@ class LayerReader {
   KerasClass FindClass(const KerasJson& object, bool is_legacy, const std::string& user) {
     const bool is_users_own = !loader_.is_keras3() && HasMember(object, "module") &&
                               !MatchesWildcards("keras* tf_keras* tensorflow*", StringAt(object, "module"));
-    if (!is_legacy || is_users_own) return FindClassByModule(object, user, loader_);
+    // Keras 2 falls back on the module for the layers that its list lacks.
+    const bool is_unlisted = !loader_.is_keras3() && HasMember(object, "module") &&
+                             loader_.release().Words(fmt::format("h5.{}", StringAt(object, "class_name"))).empty();
+    if (!is_legacy || is_users_own || is_unlisted) return FindClassByModule(object, user, loader_);
     const KerasClass type = FindLegacyLayer(object, user, loader_);
     if (!type || !IsOfNamesake(type, MemberOf(object, "config"), loader_)) return type;
     ReportCustomObject(type.name(), object, user, loader_);
@@ -84,7 +90,8 @@ class LayerReader {
     const KerasClass type = FindClass(object, is_legacy, user);
     if (!type) return;
     layer.class_name = type.name();
-    if (!type.IsIn("layers") && !type.IsIn("op")) return Refuse(user, fmt::format("is a {}, which is no layer", type.name()));
+    if (!type.IsIn("layers") && !type.IsIn("op"))
+      return Refuse(user, fmt::format("is a {}, which is no layer", type.name()));
     if (type.name() == "Sequential") return ReadSequential(layer, MemberOf(object, "config"));
     if (type.name() == "Functional" || type.name() == "Model") return ReadFunctional(layer);
 
@@ -114,7 +121,8 @@ class LayerReader {
       add(MemberOf(config, "layer"), "forward_layer");
       if (MemberOf(config, "backward_layer").is_null()) {
         // Copies of copies would double with each level.
-        layer.parts.push_back(IsWithinDepth(layer.parts.front(), 2) ? layer.parts.front() : KerasLayer{.config = layer.config});
+        layer.parts.push_back(IsWithinDepth(layer.parts.front(), 2) ? layer.parts.front()
+                                                                    : KerasLayer{.config = layer.config});
         layer.parts.back().group = "backward_layer";
         layer.parts.back().name = "backward_" + layer.parts.back().name;
       } else {
@@ -136,10 +144,12 @@ class LayerReader {
   void CheckDirections(const KerasLayer& layer) {
     if (layer.parts[0].kind != KerasLayer::Kind::kBuiltIn || layer.parts[1].kind != KerasLayer::Kind::kBuiltIn) return;
     for (const std::string_view key : {"go_backwards", "stateful", "return_sequences", "return_state"}) {
-      const bool agree = IsTruthy(MemberOf(*layer.parts[0].config, key)) == IsTruthy(MemberOf(*layer.parts[1].config, key));
+      const bool agree =
+          IsTruthy(MemberOf(*layer.parts[0].config, key)) == IsTruthy(MemberOf(*layer.parts[1].config, key));
       if (agree != (key == "go_backwards")) continue;
-      loader_.Report(KerasFault::kBadArgument, layer.Describe(),
-                     fmt::format("the two directions of {} {} in '{}'", layer.Describe(), agree ? "agree" : "differ", key));
+      loader_.Report(
+          KerasFault::kBadArgument, layer.Describe(),
+          fmt::format("the two directions of {} {} in '{}'", layer.Describe(), agree ? "agree" : "differ", key));
     }
   }
 
@@ -149,7 +159,8 @@ class LayerReader {
       return false;
     }
     for (const KerasJson& object : layers) {
-      const std::string_view name = HasMember(object, "name") ? StringAt(object, "name") : StringAt(MemberOf(object, "config"), "name");
+      const std::string_view name =
+          HasMember(object, "name") ? StringAt(object, "name") : StringAt(MemberOf(object, "config"), "name");
       model.parts.push_back(Read(object, Position::kInModel,
                                  name.empty() ? "a layer of " + model.Describe() : fmt::format("layer '{}'", name)));
       model.parts.back().group = "layers";
@@ -160,7 +171,8 @@ class LayerReader {
   void CheckModelName(const KerasLayer& model) {
     const KerasJson& name = MemberOf(*model.config, "name");
     if (!loader_.is_keras3()) return;
-    if (!HasMember(*model.config, "name") || !(name.is_string() || name.is_null())) Refuse(model.Describe(), "has no 'name'");
+    if (!HasMember(*model.config, "name") || !(name.is_string() || name.is_null()))
+      Refuse(model.Describe(), "has no 'name'");
   }
 
   void ReadSequential(KerasLayer& model, const KerasJson& config) {

@@ -28,6 +28,7 @@ struct SavedCall {
   std::map<std::string, std::vector<TensorRef>> named{};
   size_t positional = 0;
   bool starts_with_list = false;
+  const KerasJson* arguments = nullptr;  // A list, in the form of Keras 3.
   const KerasJson* keywords = nullptr;
 };
 

@@ -55,7 +55,9 @@ void KerasLoader::Report(KerasFault kind, std::string subject, std::string messa
   const auto [entry, is_new] = index_.try_emplace({kind, subject}, found_.size());
   if (is_new) {
     const bool is_in_weights = IsOfWeights(kind) && !setup_.weights_file.empty();
-    found_.push_back({kind, {InFile(is_in_weights ? setup_.weights_file : setup_.file), std::move(subject), std::move(message), std::move(help)}});
+    found_.push_back({kind,
+                      {InFile(is_in_weights ? setup_.weights_file : setup_.file), std::move(subject),
+                       std::move(message), std::move(help)}});
   } else {
     ++found_[entry->second].repeats;
   }

@@ -11,32 +11,35 @@
 #include "base/text.h"
 #include "base/wildcard.h"
 #include "formats/keras/config/arguments.h"
+#include "formats/keras/config/contradictions.h"
 
 namespace modellint {
 namespace {
 
 enum class Wanted : uint8_t {
-  kSize,        // A whole number above 0.
-  kCount,       // A whole number, 0 or more.
-  kSizes,       // A size, or one for each spatial axis.
-  kMargins,     // A count, or for each spatial axis a count or two.
+  kSize,     // A whole number above 0.
+  kCount,    // A whole number, 0 or more.
+  kSizes,    // A size, or one for each spatial axis.
+  kMargins,  // A count, or for each spatial axis a count or two.
   kInteger,
-  kIntegers,    // One, or a list.
+  kIntegers,  // One, or a list.
   kList,
   kNumber,
   kNotNegative,
   kPositive,
-  kFloat,       // To Python, 0 is no float.
-  kRate,        // From 0 to 1.
-  kFactor,      // A number from -1 to 1, or two.
-  kFraction,    // A number from 0 to 1, or two.
-  kRange,       // Two numbers.
+  kFloat,        // To Python, 0 is no float.
+  kRate,         // From 0 to 1.
+  kFactor,       // A number from -1 to 1, or two.
+  kLooseFactor,  // A number from -1 to 1, or two of which Keras checks only the outer bounds.
+  kRange,        // Two numbers.
   kChoice,
+  kChoiceOrObject,
+  kText,
   kBool,
   kName,
   kDtype,
   kShape,
-  kNewShape,    // May hold one -1.
+  kNewShape,  // May hold one -1.
 };
 
 enum ValueTraits : uint8_t { kOrNull = 1, kKeras3Only = 2 };
@@ -52,8 +55,10 @@ struct ValueRule {
 constexpr std::string_view kConvolutions = "Conv* SeparableConv* DepthwiseConv*";
 constexpr std::string_view kRecurrent = "LSTM* GRU* SimpleRNN* ConvLSTM*";
 constexpr std::string_view kDropouts = "Dropout SpatialDropout* GaussianDropout AlphaDropout";
-constexpr std::string_view kOptimizers = "Adam AdamW Adamax Nadam Adadelta Adagrad Adafactor RMSprop SGD Ftrl Lion Lamb";
-constexpr std::string_view kRandomInitializers = "Glorot* He* Lecun* Random* TruncatedNormal VarianceScaling Orthogonal";
+constexpr std::string_view kOptimizers =
+    "Adam AdamW Adamax Nadam Adadelta Adagrad Adafactor RMSprop SGD Ftrl Lion Lamb";
+constexpr std::string_view kRandomInitializers =
+    "Glorot* He* Lecun* Random* TruncatedNormal VarianceScaling Orthogonal";
 
 // The first row that has the argument and the class counts.
 constexpr auto kValueRules = std::to_array<ValueRule>({
@@ -93,7 +98,8 @@ constexpr auto kValueRules = std::to_array<ValueRule>({
     {"data_format", "*", Wanted::kChoice, kOrNull, "channels_last channels_first"},
     {"interpolation", "UpSampling2D Resizing", Wanted::kChoice, 0,
      "nearest bilinear bicubic lanczos3 lanczos5 area gaussian mitchellcubic"},
-    {"interpolation", "RandomRotation RandomZoom RandomTranslation RandomShear", Wanted::kChoice, 0, "nearest bilinear"},
+    {"interpolation", "RandomRotation RandomZoom RandomTranslation RandomShear", Wanted::kChoice, 0,
+     "nearest bilinear"},
     {"fill_mode", "RandomRotation RandomZoom RandomTranslation RandomShear", Wanted::kChoice, 0,
      "reflect wrap constant nearest"},
     {"fill_mode", "Resizing", Wanted::kChoice, 0, "constant"},
@@ -124,10 +130,29 @@ constexpr auto kValueRules = std::to_array<ValueRule>({
     {"alpha", "ELU", Wanted::kNumber},
     {"mask_value", "Masking", Wanted::kChoice, 0, "*"},
     {"scale offset", "Rescaling", Wanted::kChoice, 0, "*"},
-    {"factor height_factor", "RandomRotation RandomZoom RandomTranslation", Wanted::kFactor, kKeras3Only},
+    {"height_factor", "RandomZoom RandomTranslation", Wanted::kFactor, kKeras3Only},
+    {"x_factor y_factor", "RandomShear", Wanted::kFactor, kKeras3Only},
     {"width_factor", "RandomZoom RandomTranslation", Wanted::kFactor, kOrNull | kKeras3Only},
-    {"factor", "RandomContrast", Wanted::kFraction, kKeras3Only},
-    {"value_range", "RandomBrightness RandomHue RandomSaturation", Wanted::kRange},
+    {"factor", "RandomRotation RandomContrast RandomBrightness RandomHue RandomSaturation RandomColorDegeneration",
+     Wanted::kLooseFactor, kOrNull | kKeras3Only},
+    {"factor", "RandomGrayscale", Wanted::kRate},
+    {"factor", "RandomSharpness RandomInvert RandomErasing RandomPerspective RandomGaussianBlur", Wanted::kFactor},
+    {"value_range",
+     "RandomBrightness RandomContrast RandomHue RandomSaturation RandomSharpness RandomColor* AutoContrast "
+     "Equalization Solarization",
+     Wanted::kRange},
+    {"seed", "RandomCrop RandomFlip RandomRotation RandomZoom RandomTranslation RandomContrast RandomBrightness",
+     Wanted::kInteger, kOrNull | kKeras3Only},
+    {"kernel_initializer bias_initializer", "MultiHeadAttention GroupedQueryAttention", Wanted::kChoice, kKeras3Only,
+     "*"},
+    {"standardize", "TextVectorization", Wanted::kChoiceOrObject, kOrNull | kKeras3Only,
+     "lower_and_strip_punctuation lower strip_punctuation"},
+    {"split", "TextVectorization", Wanted::kChoiceOrObject, kOrNull | kKeras3Only, "whitespace character"},
+    {"ngrams", "TextVectorization", Wanted::kIntegers, kOrNull},
+    {"salt", "Hashing", Wanted::kIntegers, kOrNull},
+    {"mask_token oov_token", "IntegerLookup", Wanted::kInteger, kOrNull},
+    {"mask_token oov_token", "StringLookup", Wanted::kText, kOrNull},
+    {"vocabulary_dtype", "IntegerLookup", Wanted::kChoice, kKeras3Only, "int64"},
     {"l1 l2", "L1 L2", Wanted::kNotNegative, kOrNull | kKeras3Only},
     {"l1 l2", "L1L2 ActivityRegularization", Wanted::kNotNegative, kOrNull | kKeras3Only},
     {"scale", "VarianceScaling", Wanted::kPositive},
@@ -137,8 +162,8 @@ constexpr auto kValueRules = std::to_array<ValueRule>({
     {"learning_rate", kOptimizers, Wanted::kFloat, kKeras3Only},
     {"momentum", "SGD", Wanted::kRate},
     {"gradient_accumulation_steps", kOptimizers, Wanted::kSize, kOrNull},
-    {"reduction", "*Crossentropy Mean*Error Huber *Hinge KLDivergence LogCosh Poisson CosineSimilarity", Wanted::kChoice, kOrNull | kKeras3Only,
-     "sum_over_batch_size sum none mean mean_with_sample_weight"},
+    {"reduction", "*Crossentropy Mean*Error Huber *Hinge KLDivergence LogCosh Poisson CosineSimilarity",
+     Wanted::kChoice, kOrNull | kKeras3Only, "sum_over_batch_size sum none mean mean_with_sample_weight"},
     {"num_thresholds", "AUC", Wanted::kSize},
     {"curve", "AUC", Wanted::kChoice, 0, "roc pr prgain"},
     {"summation_method", "AUC", Wanted::kChoice, 0, "interpolation minoring majoring"},
@@ -176,6 +201,11 @@ bool AreMargins(const KerasJson& value, size_t rank) {
   return rank == 1 ? is_pair(value) : IsOneOrList(value, rank, is_pair);
 }
 
+bool IsLooseFactor(const KerasJson& value) {
+  if (!value.is_array()) return IsBetween(value, -1, 1);
+  return value.size() == 2 && IsBetween(value[0], -HUGE_VAL, 1) && IsBetween(value[1], -1);
+}
+
 bool IsNewShape(const KerasJson& value) {
   const auto is_size = [](const KerasJson& item) { return item.is_null() || IsWhole(item, -1); };
   return value.is_array() && std::all_of(value.begin(), value.end(), is_size) &&
@@ -185,66 +215,58 @@ bool IsNewShape(const KerasJson& value) {
 // What the value should be, or nothing if it is that.
 std::string Complaint(const ValueRule& rule, const KerasJson& value, size_t rank) {
   const auto unless = [](bool holds, std::string_view wanted) { return holds ? std::string() : std::string(wanted); };
-  const auto within = [](double least) { return [least](const KerasJson& item) { return IsBetween(item, least, 1); }; };
+  const auto is_factor = [](const KerasJson& item) { return IsBetween(item, -1, 1); };
   switch (rule.wanted) {
-    case Wanted::kSize: return unless(IsWhole(value, 1), "a whole number above 0");
-    case Wanted::kCount: return unless(IsWhole(value, 0), "a whole number, 0 or more");
+    case Wanted::kSize:
+      return unless(IsWhole(value, 1), "a whole number above 0");
+    case Wanted::kCount:
+      return unless(IsWhole(value, 0), "a whole number, 0 or more");
     case Wanted::kSizes:
       if (IsOneOrList(value, rank, [](const KerasJson& item) { return IsWhole(item, 1); })) return {};
       return Counted(static_cast<int64_t>(rank), "whole number") + " above 0";
-    case Wanted::kMargins: return unless(AreMargins(value, rank), "two whole numbers, 0 or more, for each axis");
-    case Wanted::kInteger: return unless(value.is_number_integer() || value.is_object(), "a whole number");
-    case Wanted::kIntegers: return unless(IntegersIn(value).has_value(), "a whole number, or a list of them");
-    case Wanted::kList: return unless(value.is_array(), "a list");
-    case Wanted::kNumber: return unless(value.is_number() || value.is_object(), "a number");
-    case Wanted::kNotNegative: return unless(IsBetween(value, 0) || value.is_object(), "a number, 0 or more");
-    case Wanted::kPositive: return unless(IsBetween(value, 0) && IsTruthy(value), "a number above 0");
-    case Wanted::kFloat: return unless(value.is_number_float() || value.is_object(), "a float or a schedule");
-    case Wanted::kRate: return unless(IsBetween(value, 0, 1) || value.is_object(), "a number from 0 to 1");
-    case Wanted::kFactor: return unless(IsOneOrList(value, 2, within(-1)), "one or two numbers from -1 to 1");
-    case Wanted::kFraction: return unless(IsOneOrList(value, 2, within(0)), "one or two numbers from 0 to 1");
-    case Wanted::kRange: return unless(value.is_array() && value.size() == 2, "two numbers");
+    case Wanted::kMargins:
+      return unless(AreMargins(value, rank), "two whole numbers, 0 or more, for each axis");
+    case Wanted::kInteger:
+      return unless(value.is_number_integer() || value.is_object(), "a whole number");
+    case Wanted::kIntegers:
+      return unless(IntegersIn(value).has_value(), "a whole number, or a list of them");
+    case Wanted::kList:
+      return unless(value.is_array(), "a list");
+    case Wanted::kNumber:
+      return unless(value.is_number() || value.is_object(), "a number");
+    case Wanted::kNotNegative:
+      return unless(IsBetween(value, 0) || value.is_object(), "a number, 0 or more");
+    case Wanted::kPositive:
+      return unless(IsBetween(value, 0) && IsTruthy(value), "a number above 0");
+    case Wanted::kFloat:
+      return unless(value.is_number_float() || value.is_object(), "a float or a schedule");
+    case Wanted::kRate:
+      return unless(IsBetween(value, 0, 1) || value.is_object(), "a number from 0 to 1");
+    case Wanted::kFactor:
+      return unless(IsOneOrList(value, 2, is_factor), "one or two numbers from -1 to 1");
+    case Wanted::kLooseFactor:
+      return unless(IsLooseFactor(value), "one or two numbers from -1 to 1");
+    case Wanted::kText:
+      return unless(value.is_string() || value.is_object(), "a text");
+    case Wanted::kChoiceOrObject:
+      return unless(value.is_object() || MatchesWildcards(rule.choices, StringIn(value)),
+                    "a function or one of " + QuotedList(Split(rule.choices, ' ')));
+    case Wanted::kRange:
+      return unless(value.is_array() && value.size() == 2, "two numbers");
     case Wanted::kChoice:
       if (rule.choices == "*") return unless(!value.is_null(), "a value");
       if (MatchesWildcards(rule.choices, ToLower(StringIn(value)))) return {};
       return "one of " + QuotedList(Split(rule.choices, ' '), 8);
-    case Wanted::kBool: return unless(value.is_boolean(), "true or false");
-    case Wanted::kName: return unless(value.is_string() && !Contains(StringIn(value), "/"), "a text without '/'");
-    case Wanted::kDtype: return unless(IsKerasDtype(StringIn(value)), "the name of a dtype");
-    case Wanted::kShape: return unless(ShapeIn(value).has_value(), "a list of sizes and nulls");
-    case Wanted::kNewShape: return unless(IsNewShape(value), "a list of sizes, with at most one -1");
-  }
-  return {};
-}
-
-bool HasAboveOne(const KerasJson& value) {
-  return std::ranges::any_of(IntegersIn(value).value_or(std::vector<int64_t>()), [](int64_t size) { return size > 1; });
-}
-
-// What is wrong between the arguments, to follow the layer's name.
-std::string Contradiction(std::string_view name, const KerasJson& config, const KerasLoader& loader) {
-  const auto divides = [&](std::string_view part, std::string_view whole) {
-    const int64_t divisor = IntegerIn(MemberOf(config, part)).value_or(0);
-    return divisor <= 0 || IntegerIn(MemberOf(config, whole)).value_or(0) % divisor == 0;
-  };
-  if (loader.is_keras3() && HasAboveOne(MemberOf(config, "strides")) && HasAboveOne(MemberOf(config, "dilation_rate"))) {
-    return "has both strides and a dilation rate above 1";
-  }
-  if (!divides("groups", "filters")) return "has filters that do not divide into its groups";
-  if (!divides("num_key_value_heads", "num_query_heads")) return "has query heads that do not divide by its key heads";
-  if (name == "Normalization" && MemberOf(config, "mean").is_null() != MemberOf(config, "variance").is_null()) {
-    return "has only one of 'mean' and 'variance'";
-  }
-  if (name == "Permute" && MemberOf(config, "dims").is_array()) {
-    std::vector<int64_t> dims = IntegersIn(MemberOf(config, "dims")).value_or(std::vector<int64_t>{0});
-    std::ranges::sort(dims);
-    for (size_t i = 0; i < dims.size(); ++i) {
-      if (dims[i] != static_cast<int64_t>(i) + 1) return "has 'dims' that are not the numbers from 1, in some order";
-    }
-  }
-  if (name == "InputLayer" && loader.is_keras3()) {
-    const auto is_given = [&](std::string_view key) { return !MemberOf(config, key).is_null(); };
-    if (std::ranges::none_of(std::array{"batch_shape", "batch_input_shape", "shape", "input_shape"}, is_given)) return "has no shape";
+    case Wanted::kBool:
+      return unless(value.is_boolean(), "true or false");
+    case Wanted::kName:
+      return unless(value.is_string() && !Contains(StringIn(value), "/"), "a text without '/'");
+    case Wanted::kDtype:
+      return unless(IsKerasDtype(StringIn(value)), "the name of a dtype");
+    case Wanted::kShape:
+      return unless(ShapeIn(value).has_value(), "a list of sizes and nulls");
+    case Wanted::kNewShape:
+      return unless(IsNewShape(value), "a list of sizes, with at most one -1");
   }
   return {};
 }
@@ -262,10 +284,11 @@ void CheckArgumentValues(KerasClass type, const KerasJson& config, const std::st
     if (wanted.empty()) continue;
     // Some families of models have a slash in the name of each layer.
     const std::string subject = rule->wanted == Wanted::kName ? "name" : fmt::format("{}.{}", user, argument);
-    loader.Report(KerasFault::kBadArgument, subject,
-                  fmt::format("'{}' of {} is {}, but {} takes {}", argument, user, Briefly(value), type.name(), wanted));
+    loader.Report(
+        KerasFault::kBadArgument, subject,
+        fmt::format("'{}' of {} is {}, but {} takes {}", argument, user, Briefly(value), type.name(), wanted));
   }
-  if (const std::string wrong = Contradiction(type.name(), config, loader); !wrong.empty()) {
+  if (const std::string wrong = FindContradiction(type.name(), config, loader.is_keras3()); !wrong.empty()) {
     loader.Report(KerasFault::kBadArgument, user, fmt::format("{} {}", user, wrong));
   }
 }

@@ -15,9 +15,10 @@ struct AttentionInputs {
       : query(call.Input(0, "query")), value(call.Input(1, "value")), key(call.Input(2, "key")) {
     const LayerInputs& inputs = call.inputs();
     if (inputs.tensors.size() < 3 && !inputs.named.contains("key")) key = value;
-    if (inputs.saved != nullptr && inputs.tensors.size() < 2 && !inputs.named.contains("value")) call.Refuse("gets no value beside its query");
+    if (inputs.saved != nullptr && inputs.tensors.size() < 2 && !inputs.named.contains("value"))
+      call.Refuse("gets no value beside its query");
     if (key.rank() == 3 && value.rank() == 3 && SizesDiffer(key.dims()[1], value.dims()[1])) {
-      call.Refuse("gets the key {} and the value {}, which differ in length", key.ToString(), value.ToString());
+      call.Refuse("gets the key {} and the value {}, which differ in length", ShapeText(key), ShapeText(value));
     }
   }
 
@@ -32,9 +33,11 @@ void AddProjection(LayerCall& call, std::string_view group, const KerasDims& fro
 }
 
 void OutputAttention(LayerCall& call, const Shape& query, const KerasDims& width) {
-  call.Output(query.rank() == 0 ? Shape() : Shape(JoinDims({KerasDims(query.dims().begin(), query.dims().end() - 1), width})));
+  call.Output(query.rank() == 0 ? Shape()
+                                : Shape(JoinDims({KerasDims(query.dims().begin(), query.dims().end() - 1), width})));
   const SavedCall* saved = call.inputs().saved;
-  if (saved != nullptr && saved->keywords != nullptr && IsTruthy(MemberOf(*saved->keywords, "return_attention_scores"))) {
+  if (saved != nullptr && saved->keywords != nullptr &&
+      IsTruthy(MemberOf(*saved->keywords, "return_attention_scores"))) {
     call.Output(Shape());
   }
 }
@@ -42,12 +45,13 @@ void OutputAttention(LayerCall& call, const Shape& query, const KerasDims& width
 void InferMultiHead(LayerCall& call) {
   const AttentionInputs in(call);
   if (in.query.rank() > 0 && in.value.rank() > 0 && in.query.rank() != in.value.rank()) {
-    call.Refuse("gets the query {} and the value {}, which differ in rank", in.query.ToString(), in.value.ToString());
+    call.Refuse("gets the query {} and the value {}, which differ in rank", ShapeText(in.query), ShapeText(in.value));
   }
   const int64_t heads = call.Size("num_heads");
   const KerasDims keys = {heads, call.Size("key_dim")};
   const KerasDims values = {heads, call.Flag("value_dim") ? call.Size("value_dim") : keys[1]};
-  const KerasDims width = call.Flag("output_shape") ? IntegersIn(call.Argument("output_shape")).value_or(KerasDims{-1}) : KerasDims{WidthOf(in.query)};
+  const KerasDims width = call.Flag("output_shape") ? IntegersIn(call.Argument("output_shape")).value_or(KerasDims{-1})
+                                                    : KerasDims{WidthOf(in.query)};
   AddProjection(call, "query_dense", {WidthOf(in.query)}, keys);
   AddProjection(call, "key_dense", {WidthOf(in.key)}, keys);
   if (call.Flag("use_gate")) AddProjection(call, "gate_dense", {WidthOf(in.query)}, values);
@@ -59,7 +63,10 @@ void InferMultiHead(LayerCall& call) {
 void InferGroupedQuery(LayerCall& call) {
   const AttentionInputs in(call);
   for (const Shape& input : {in.query, in.value}) {
-    if (input.has_rank() && input.rank() != 3) call.Refuse("needs inputs with 3 axes, but gets {}", input.ToString());
+    if (input.has_rank() && input.rank() != 3) call.Refuse("needs inputs with 3 axes, but gets {}", ShapeText(input));
+  }
+  if (SizesDiffer(WidthOf(in.query), WidthOf(in.value))) {
+    call.Refuse("gets the query {} and the value {}, which differ in width", ShapeText(in.query), ShapeText(in.value));
   }
   const KerasDims queries = {call.Size("num_query_heads"), call.Size("head_dim")};
   const KerasDims keys = {call.Size("num_key_value_heads"), call.Size("head_dim")};
@@ -82,7 +89,7 @@ void InferPlainAttention(LayerCall& call) {
   const bool is_concat = StringIn(call.Argument("score_mode")) == "concat";
   const bool broadcasts = (is_additive || is_concat) && (WidthOf(in.query) == 1 || WidthOf(in.key) == 1);
   if (!broadcasts && SizesDiffer(WidthOf(in.query), WidthOf(in.key))) {
-    call.Refuse("gets the query {} and the key {}, which differ in width", in.query.ToString(), in.key.ToString());
+    call.Refuse("gets the query {} and the key {}, which differ in width", ShapeText(in.query), ShapeText(in.key));
   }
   if (call.Flag("use_scale", is_additive)) {
     // Keras 2 takes the width of the value.

@@ -31,7 +31,8 @@ void InferEinsumDense(LayerCall& call) {
   const size_t comma = equation.find(',');
   const size_t arrow = equation.find("->");
   if (arrow == std::string_view::npos || comma > arrow || equation.find('_') != std::string_view::npos) {
-    return call.Refuse("has the equation {}, which is not of the form \"ab,bc->ac\"", Briefly(call.Argument("equation")));
+    return call.Refuse("has the equation {}, which is not of the form \"ab,bc->ac\"",
+                       Briefly(call.Argument("equation")));
   }
   const bool is_open = equation.starts_with("...") && equation.substr(arrow + 2).starts_with("...");
   const std::string_view in = equation.substr(0, comma).substr(is_open ? 3 : 0);
@@ -51,7 +52,8 @@ void InferEinsumDense(LayerCall& call) {
     return input && at != std::string_view::npos ? (*input)[leading + at] : Shape::kUnknown;
   };
   for (size_t i = 0; i < out.size(); ++i) {
-    if (SizesDiffer(sizes[i], size_in_input(out[i]))) call.Refuse("cannot keep axis '{}' of {}", out[i], call.Input().ToString());
+    if (SizesDiffer(sizes[i], size_in_input(out[i])))
+      call.Refuse("cannot keep axis '{}' of {}", out[i], ShapeText(call.Input()));
     sizes[i] = std::max(sizes[i], size_in_input(out[i]));
   }
   KerasDims kernel_dims;
@@ -121,7 +123,10 @@ void InferRmsNormalization(LayerCall& call) {
 
 void InferNormalization(LayerCall& call) {
   const bool has_no_axis = HasMember(*call.layer().config, "axis") && call.Argument("axis").is_null();
-  const Shape shape = has_no_axis || call.Argument("axis") == KerasJson::array() ? Shape::Scalar() : NormalizedShape(call);
+  const Shape shape =
+      has_no_axis || call.Argument("axis") == KerasJson::array() ? Shape::Scalar() : NormalizedShape(call);
+  if (std::ranges::count(shape.dims(), kOpenSize) > 0)
+    call.Refuse("needs a size that its input {} leaves open", ShapeText(call.Input()));
   if (call.Argument("mean").is_null()) {
     AddShaped(call, "mean", shape, false);
     AddShaped(call, "variance", shape, false);
@@ -141,7 +146,8 @@ void InferPrelu(LayerCall& call) {
     KerasDims dims(input->begin() + 1, input->end());
     for (const int64_t axis : IntegersIn(call.Argument("shared_axes")).value_or(KerasDims())) {
       const int64_t at = axis < 1 ? axis - 1 + std::ssize(dims) : axis - 1;
-      if (at < 0 || at >= std::ssize(dims)) return call.Refuse("shares axis {}, but gets {}", axis, call.Input().ToString());
+      if (at < 0 || at >= std::ssize(dims))
+        return call.Refuse("shares axis {}, but gets {}", axis, ShapeText(call.Input()));
       dims[static_cast<size_t>(at)] = 1;
     }
     shape = Shape(dims);
@@ -190,9 +196,7 @@ void InferRepeatVector(LayerCall& call) {
 }
 
 void InferActivation(LayerCall& call) {
-  const KerasJson& activation = call.Argument("activation");
-  const bool halves = StringIn(activation) == "glu";
-  if (halves || activation.is_object()) return call.Output(Shape());
+  if (call.Argument("activation").is_object()) return call.Output(Shape());
   KeepShape(call);
 }
 
@@ -233,7 +237,7 @@ KerasDims FitNewShape(LayerCall& call, KerasDims wanted, int64_t total) {
   const bool is_known = total >= 0 && given > 0;
   if (rest != wanted.end()) *rest = Shape::kUnknown;
   if (rest != wanted.end() ? is_known && total % given != 0 : SizesDiffer(total, given)) {
-    call.Refuse("cannot reshape {} to {}", call.Input().ToString(), Shape(wanted).ToString());
+    call.Refuse("cannot reshape {} to {}", ShapeText(call.Input()), ShapeText(Shape(wanted)));
   } else if (rest != wanted.end() && is_known) {
     *rest = total / given;
   }

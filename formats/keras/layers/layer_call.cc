@@ -5,13 +5,13 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/limits.h"
 #include "formats/keras/config/values.h"
 
 namespace modellint {
 namespace {
 
 constexpr int64_t kAbsurdSize = int64_t{1} << 48U;
-constexpr size_t kAbsurdRank = 254;
 
 int64_t SizeOrUnknown(const KerasJson& value) {
   return std::max(IntegerIn(value).value_or(Shape::kUnknown), Shape::kUnknown);
@@ -35,7 +35,8 @@ int64_t LayerCall::Size(std::string_view name, int64_t absent) const {
 KerasDims LayerCall::Sizes(std::string_view name, int64_t absent) const {
   const KerasJson& value = Argument(name);
   KerasDims sizes(spatial_rank(), Size(name, absent));
-  if (value.is_array() && value.size() == sizes.size()) std::transform(value.begin(), value.end(), sizes.begin(), SizeOrUnknown);
+  if (value.is_array() && value.size() == sizes.size())
+    std::transform(value.begin(), value.end(), sizes.begin(), SizeOrUnknown);
   return sizes;
 }
 
@@ -48,7 +49,7 @@ std::vector<size_t> LayerCall::Axes(std::string_view name, size_t rank) {
     if (axis >= -count && axis < count) {
       axes.push_back(static_cast<size_t>(axis < 0 ? axis + count : axis));
     } else {
-      Refuse("works on axis {}, but gets the shape {}", axis, Input().ToString());
+      Refuse("works on axis {}, but gets the shape {}", axis, ShapeText(Input()));
     }
   }
   std::ranges::sort(axes);
@@ -61,10 +62,16 @@ Shape LayerCall::Input(size_t index, const std::string& keyword) const {
   return found != inputs_.named.end() && !found->second.empty() ? found->second.front() : Shape();
 }
 
+const KerasJson& LayerCall::Operand(size_t index) const {
+  static const KerasJson none;
+  const KerasJson* arguments = inputs_.saved != nullptr ? inputs_.saved->arguments : nullptr;
+  return arguments != nullptr && index < arguments->size() ? (*arguments)[index] : none;
+}
+
 KerasDims LayerCall::InputOfRank(size_t rank) {
   const Shape input = Input();
   if (input.has_rank() && input.rank() == rank) return input.dims();
-  if (input.has_rank()) Refuse("needs an input with {} axes, but gets {}", rank, input.ToString());
+  if (input.has_rank()) Refuse("needs an input with {} axes, but gets {}", rank, ShapeText(input));
   KerasDims unknown(rank, Shape::kUnknown);
   return unknown;
 }
@@ -73,7 +80,7 @@ std::optional<KerasDims> LayerCall::InputOfAtLeast(size_t rank) {
   const Shape input = Input();
   if (!input.has_rank()) return std::nullopt;
   if (input.rank() >= rank) return input.dims();
-  Refuse("needs an input with at least {} axes, but gets {}", rank, input.ToString());
+  Refuse("needs an input with at least {} axes, but gets {}", rank, ShapeText(input));
   return std::nullopt;
 }
 
@@ -86,7 +93,7 @@ void LayerCall::Variable(std::string name, KerasDims dims, bool trainable, std::
   if (variables) variables->push_back({std::move(name), Shape(std::move(dims)), trainable, group});
 }
 
-void LayerCall::Output(KerasDims dims) { Output(dims.size() <= kAbsurdRank ? Shape(std::move(dims)) : Shape()); }
+void LayerCall::Output(KerasDims dims) { Output(std::ssize(dims) <= kMaxRank ? Shape(std::move(dims)) : Shape()); }
 
 void LayerCall::Output(Shape shape) {
   if (!outputs) outputs.emplace();
@@ -98,6 +105,12 @@ void LayerCall::OutputWithWidth(int64_t width) {
   if (dims.empty()) return Output(Shape());
   dims.back() = width;
   Output(std::move(dims));
+}
+
+Shape WithoutOpenSizes(const Shape& shape) {
+  std::vector<int64_t> dims = shape.dims();
+  for (int64_t& size : dims) size = std::max(size, Shape::kUnknown);
+  return shape.has_rank() ? Shape(dims) : shape;
 }
 
 int64_t SizeTimes(int64_t a, int64_t b) {
@@ -128,7 +141,8 @@ std::optional<KerasDims> BroadcastDims(KerasDims a, KerasDims b) {
 }
 
 void KeepShape(LayerCall& call) {
-  if (call.inputs().tensors.size() <= 1) call.Output(call.Input());
+  if (call.inputs().tensors.size() <= 1) return call.Output(call.Input());
+  if (call.inputs().is_list && call.layer().kind == KerasLayer::Kind::kBuiltIn) call.outputs = call.inputs().tensors;
 }
 
 }  // namespace modellint

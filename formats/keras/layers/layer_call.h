@@ -18,6 +18,8 @@ namespace modellint {
 
 // Negative for unknown.
 using KerasDims = std::vector<int64_t>;
+// A size that an input layer leaves open, and so is unknown to Keras too.
+inline constexpr int64_t kOpenSize = -2;
 // Nothing if not even their number is known.
 using LayerOutputs = std::optional<std::vector<Shape>>;
 
@@ -55,6 +57,8 @@ class LayerCall {
 
   // By position, or else by keyword. Of unknown rank if it is absent.
   Shape Input(size_t index = 0, const std::string& keyword = {}) const;
+  // A positional argument as the config has it, tensor or not.
+  const KerasJson& Operand(size_t index) const;
   KerasDims InputOfRank(size_t rank);
   // Nothing if the rank is unknown or too low.
   std::optional<KerasDims> InputOfAtLeast(size_t rank);
@@ -83,6 +87,9 @@ class LayerCall {
   const KerasLoader& loader_;
   PartCaller call_part_;
 };
+
+Shape WithoutOpenSizes(const Shape& shape);
+inline std::string ShapeText(const Shape& shape) { return WithoutOpenSizes(shape).ToString(); }
 
 // Unknown if either is, or if the result is absurd.
 int64_t SizeTimes(int64_t a, int64_t b);
@@ -115,12 +122,15 @@ LayerTable RecurrentLayers();
 LayerTable AttentionLayers();
 LayerTable PreprocessingLayers();
 // The classes of keras.ops, whose names overlap with those of layers.
-LayerTable KerasOperations();
+LayerTable ComputingOperations();
+LayerTable ArrayOperations();
 
 void KeepShape(LayerCall& call);
+void ExpectOperands(LayerCall& call, size_t count);
 void ConcatenateInputs(LayerCall& call);
 // Gives the size after a convolution or a pooling, along each spatial axis.
-KerasDims SlideWindow(LayerCall& call, std::span<const int64_t> sizes, const KerasDims& window, const KerasDims& strides);
+KerasDims SlideWindow(LayerCall& call, std::span<const int64_t> sizes, const KerasDims& window,
+                      const KerasDims& strides);
 // `wanted` may hold one -1 for the rest of `total`.
 KerasDims FitNewShape(LayerCall& call, KerasDims wanted, int64_t total);
 

@@ -9,7 +9,7 @@ namespace modellint {
 namespace {
 
 void RefusePair(LayerCall& call, std::string_view verb, const Shape& a, const Shape& b) {
-  call.Refuse("cannot {} {} and {}", verb, a.ToString(), b.ToString());
+  call.Refuse("cannot {} {} and {}", verb, ShapeText(a), ShapeText(b));
 }
 
 void InferElementwiseMerge(LayerCall& call) {
@@ -20,7 +20,8 @@ void InferElementwiseMerge(LayerCall& call) {
   }
   KerasDims merged;
   for (const Shape& input : inputs) {
-    const std::optional<KerasDims> both = BroadcastDims(merged, KerasDims(input.dims().begin() + 1, input.dims().end()));
+    const std::optional<KerasDims> both =
+        BroadcastDims(merged, KerasDims(input.dims().begin() + 1, input.dims().end()));
     if (!both) return RefusePair(call, "merge", inputs.front(), input);
     merged = *both;
   }
@@ -28,9 +29,11 @@ void InferElementwiseMerge(LayerCall& call) {
 }
 
 void InferDot(LayerCall& call) {
-  if (call.inputs().tensors.size() != 2) return call.Refuse("takes 2 inputs, but gets {}", call.inputs().tensors.size());
+  if (call.inputs().tensors.size() != 2)
+    return call.Refuse("takes 2 inputs, but gets {}", call.inputs().tensors.size());
   const KerasDims axes = IntegersIn(call.Argument("axes")).value_or(KerasDims());
-  if (call.Argument("axes").is_array() && axes.size() != 2) return call.Refuse("needs one axis for each of its 2 inputs");
+  if (call.Argument("axes").is_array() && axes.size() != 2)
+    return call.Refuse("needs one axis for each of its 2 inputs");
   if (axes.empty() || call.Input(0).rank() == 0 || call.Input(1).rank() == 0) return call.Output(Shape());
   KerasDims dims = {call.Input(0).dims()[0]};
   std::array<int64_t, 2> summed{};
@@ -38,7 +41,8 @@ void InferDot(LayerCall& call) {
     const KerasDims input = call.Input(side).dims();
     const int64_t given = side == 0 ? axes.front() : axes.back();
     const int64_t axis = given < 0 ? (given % std::ssize(input) + std::ssize(input)) % std::ssize(input) : given;
-    if (axis < 1 || axis >= std::ssize(input)) return call.Refuse("cannot sum over axis {} of {}", given, call.Input(side).ToString());
+    if (axis < 1 || axis >= std::ssize(input))
+      return call.Refuse("cannot sum over axis {} of {}", given, ShapeText(call.Input(side)));
     summed.at(side) = input[static_cast<size_t>(axis)];
     dims.insert(dims.end(), input.begin() + 1, input.begin() + axis);
     dims.insert(dims.end(), input.begin() + axis + 1, input.end());

@@ -59,7 +59,8 @@ class Network {
   }
 
  private:
-  void Report(KerasFault kind, std::string_view subject, std::string message, std::string help = "the config was edited or damaged; save the model again") {
+  void Report(KerasFault kind, std::string_view subject, std::string message,
+              std::string help = "the config was edited or damaged; save the model again") {
     is_broken_ = true;
     loader_.Report(kind, std::string(subject), std::move(message), std::move(help));
   }
@@ -68,7 +69,8 @@ class Network {
     for (size_t i = 0; i < layers_.size(); ++i) {
       const auto [entry, is_new] = by_key_.try_emplace(layers_[i].key, i);
       if (!is_new && !layers_[entry->second].calls.empty()) {
-        Report(KerasFault::kDuplicate, layers_[i].key, fmt::format("{} has two layers named '{}'", model_.Describe(), layers_[i].key));
+        Report(KerasFault::kDuplicate, layers_[i].key,
+               fmt::format("{} has two layers named '{}'", model_.Describe(), layers_[i].key));
       }
       entry->second = i;
       if (!layers_[i].IsInput()) continue;
@@ -77,7 +79,8 @@ class Network {
       made_.push_back({i, {}, std::vector{InputLayerShape(layers_[i])}});
     }
     // Keras 2 counts an inner model's own graph as its first call, unless it had no inputs of its own.
-    for (size_t i = 0; i < layers_.size(); ++i) progress_[i].first_index = !loader_.is_keras3() && layers_[i].IsModel() ? 1 : 0;
+    for (size_t i = 0; i < layers_.size(); ++i)
+      progress_[i].first_index = !loader_.is_keras3() && layers_[i].IsModel() ? 1 : 0;
     ForEachRef([&](const TensorRef& ref, const KerasLayer* /*user*/) {
       if (ref.call == 0 && by_key_.contains(ref.layer)) progress_[by_key_[ref.layer]].first_index = 0;
     });
@@ -95,7 +98,9 @@ class Network {
     for (const TensorRef& ref : model_.outputs) visit(ref, nullptr);
   }
 
-  int64_t CallCount(size_t layer) const { return std::ssize(layers_[layer].calls) + (layers_[layer].IsInput() ? 1 : 0); }
+  int64_t CallCount(size_t layer) const {
+    return std::ssize(layers_[layer].calls) + (layers_[layer].IsInput() ? 1 : 0);
+  }
 
   // Among the layer's calls, as Python indexes them.
   int64_t CallIndex(const TensorRef& ref, bool is_port) const {
@@ -112,17 +117,20 @@ class Network {
       const auto found = by_key_.find(ref.layer);
       if (found == by_key_.end()) {
         const std::string hint = is_broken_ ? "" : DidYouMean(ref.layer, layers_, &KerasLayer::key);
-        return Report(KerasFault::kDangling, ref.layer, fmt::format("{} uses '{}', which is no layer of the model{}", who(), ref.layer, hint));
+        return Report(KerasFault::kDangling, ref.layer,
+                      fmt::format("{} uses '{}', which is no layer of the model{}", who(), ref.layer, hint));
       }
       const int64_t index = CallIndex(ref, user == nullptr);
       const int64_t count = CallCount(found->second);
       // A layer that two models share also counts its calls in the other.
       if ((index >= 0 && index < count) || layers_[found->second].is_shared) return;
-      std::string message = fmt::format("{} uses call {} of '{}', which has {}", who(), ref.call, ref.layer, Counted(count, "call"));
+      std::string message =
+          fmt::format("{} uses call {} of '{}', which has {}", who(), ref.call, ref.layer, Counted(count, "call"));
       if (!layers_[found->second].IsModel() || !loader_.writer().starts_with('2') || !loader_.is_keras3()) {
         return Report(KerasFault::kDangling, ref.layer, message);
       }
-      Report(KerasFault::kDangling, ref.layer, message + "; Keras 2 counts the calls of an inner model from 1, and Keras 3 from 0",
+      Report(KerasFault::kDangling, ref.layer,
+             message + "; Keras 2 counts the calls of an inner model from 1, and Keras 3 from 0",
              "load it with Keras 2 (the package tf-keras); Keras 3.5 to 3.13 hang on it");
     });
     return !is_broken_;
@@ -130,7 +138,8 @@ class Network {
 
   std::optional<size_t> MadeCallOf(const TensorRef& ref, bool is_port) const {
     const size_t layer = by_key_.at(ref.layer);
-    const auto index = static_cast<size_t>(std::max<int64_t>(std::min(CallIndex(ref, is_port), CallCount(layer) - 1), 0));
+    const auto index =
+        static_cast<size_t>(std::max<int64_t>(std::min(CallIndex(ref, is_port), CallCount(layer) - 1), 0));
     return index < progress_[layer].made.size() ? std::optional(progress_[layer].made[index]) : std::nullopt;
   }
 
@@ -141,14 +150,16 @@ class Network {
     const int64_t index = ref.output < 0 ? ref.output + std::ssize(outputs) : ref.output;
     if (index >= 0 && index < std::ssize(outputs)) return outputs[static_cast<size_t>(index)];
     Report(KerasFault::kDangling, ref.layer,
-           fmt::format("{} uses output {} of '{}', which has {}", user.Describe(), ref.output, ref.layer, Counted(std::ssize(outputs), "output")));
+           fmt::format("{} uses output {} of '{}', which has {}", user.Describe(), ref.output, ref.layer,
+                       Counted(std::ssize(outputs), "output")));
     return {};
   }
 
   // Null if it can be made.
   const TensorRef* FirstMissing(const SavedCall& call) const {
     const std::vector<const TensorRef*> refs = RefsOf(call);
-    const auto missing = std::find_if(refs.rbegin(), refs.rend(), [&](const TensorRef* ref) { return !MadeCallOf(*ref, false); });
+    const auto missing =
+        std::find_if(refs.rbegin(), refs.rend(), [&](const TensorRef* ref) { return !MadeCallOf(*ref, false); });
     return missing != refs.rend() ? *missing : nullptr;
   }
 
@@ -157,7 +168,8 @@ class Network {
     Progress& progress = progress_[index];
     while (progress.made.size() < layer.calls.size()) {
       const SavedCall& call = layer.calls[progress.made.size()];
-      if (const TensorRef* missing = FirstMissing(call)) return progress_[by_key_.at(missing->layer)].waiting.push_back(index);
+      if (const TensorRef* missing = FirstMissing(call))
+        return progress_[by_key_.at(missing->layer)].waiting.push_back(index);
       LayerInputs inputs{.is_list = call.starts_with_list, .saved = &call};
       for (const TensorRef& ref : call.tensors) inputs.tensors.push_back(ShapeOf(ref, layer, false));
       for (const auto& [keyword, refs] : call.named) {
@@ -182,7 +194,8 @@ class Network {
     for (std::set<size_t> seen; IsStuck(layer) && seen.insert(layer).second;) {
       layer = by_key_.at(FirstMissing(layers_[layer].calls[progress_[layer].made.size()])->layer);
     }
-    Report(KerasFault::kCycle, layers_[layer].name, fmt::format("{} depends on its own output", layers_[layer].Describe()));
+    Report(KerasFault::kCycle, layers_[layer].name,
+           fmt::format("{} depends on its own output", layers_[layer].Describe()));
     return false;
   }
 
@@ -196,7 +209,8 @@ class Network {
   }
 
   // The calls that the outputs need, each after its sources, and the layers in the order in which they are first met.
-  std::vector<size_t> WalkBack(const std::set<size_t>& inputs, const std::vector<size_t>& outputs, std::vector<size_t>& met) const {
+  std::vector<size_t> WalkBack(const std::set<size_t>& inputs, const std::vector<size_t>& outputs,
+                               std::vector<size_t>& met) const {
     std::vector<size_t> finished;
     std::vector<bool> seen(made_.size());
     std::vector<bool> is_met(layers_.size());
@@ -234,7 +248,8 @@ class Network {
       const size_t layer = made_[*call].layer;
       if (layers_[layer].IsInput() && !given.contains(*call)) {
         Report(KerasFault::kDangling, layers_[layer].name,
-               fmt::format("the outputs of {} need '{}', which is not among its inputs", model_.Describe(), layers_[layer].name));
+               fmt::format("the outputs of {} need '{}', which is not among its inputs", model_.Describe(),
+                           layers_[layer].name));
       }
       const size_t depth = layer_depth[layer] = std::max(layer_depth[layer], call_depth[*call]);
       for (const size_t source : made_[*call].sources) call_depth[source] = std::max(call_depth[source], depth + 1);
@@ -272,7 +287,8 @@ bool HaveUniqueNames(const KerasLayer& model, KerasLoader& loader) {
     const std::string_view name = StringAt(*layer.config, "name");
     if (name.empty() || names.insert(name).second || layer.is_shared) continue;
     are_unique = false;
-    loader.Report(KerasFault::kDuplicate, layer.name, fmt::format("{} has two layers named '{}'", model.Describe(), name),
+    loader.Report(KerasFault::kDuplicate, layer.name,
+                  fmt::format("{} has two layers named '{}'", model.Describe(), name),
                   "give each layer a name of its own, and save the model again");
   }
   return are_unique;
@@ -280,7 +296,11 @@ bool HaveUniqueNames(const KerasLayer& model, KerasLoader& loader) {
 
 Shape InputLayerShape(const KerasLayer& input) {
   for (const std::string_view key : {"batch_shape", "batch_input_shape"}) {
-    if (const std::optional<Shape> shape = ShapeIn(MemberOf(*input.config, key))) return *shape;
+    const std::optional<Shape> shape = ShapeIn(MemberOf(*input.config, key));
+    if (!shape) continue;
+    KerasDims dims = shape->dims();
+    std::ranges::replace(dims, Shape::kUnknown, kOpenSize);
+    return Shape(dims);
   }
   return {};
 }

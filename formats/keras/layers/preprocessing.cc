@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 
 #include <nlohmann/json.hpp>
@@ -14,6 +15,15 @@ void ForgetStateOfKeras2(LayerCall& call) {
 
 void InferAugmentation(LayerCall& call) {
   ForgetStateOfKeras2(call);
+  KeepShape(call);
+}
+
+// A list of factors widens an input of one channel.
+void InferRescaling(LayerCall& call) {
+  if (call.Argument("scale").is_structured() || call.Argument("offset").is_structured()) {
+    const KerasDims dims = call.Input().dims();
+    if (call.inputs().tensors.size() > 1 || std::ranges::count(dims, 1) > 0) return call.Output(Shape());
+  }
   KeepShape(call);
 }
 
@@ -42,7 +52,11 @@ void InferEncoding(LayerCall& call) {
   if (mode.starts_with("tf") || call.class_name() == "Discretization") call.variables.reset();
   const bool is_text = call.class_name() == "TextVectorization";
   const Shape input = call.Input();
-  if (is_text && call.Flag("split") && (input.rank() == 1 || input.rank() == 2)) {
+  if (is_text && call.Flag("split") && input.rank() == 2 && input.dims()[1] > 1) {
+    call.Refuse("splits one text in each row, but gets {}", ShapeText(input));
+  } else if (is_text && call.Flag("split") && input.rank() > 2 && mode == "int") {
+    call.Output(KerasDims(input.rank(), Shape::kUnknown));
+  } else if (is_text && call.Flag("split") && (input.rank() == 1 || input.rank() == 2)) {
     call.Output(KerasDims{input.dims()[0], mode == "int" ? call.Size("output_sequence_length") : DepthOf(call)});
   } else if (!is_text && mode == "int") {
     call.Output(input);
@@ -60,11 +74,12 @@ void InferMelSpectrogram(LayerCall& call) {
 
 constexpr auto kPreprocessingLayers = std::to_array<LayerRow>({
     {"Resizing CenterCrop RandomCrop", InferResizing, LayerTakes::kAnything},
-    {"Rescaling", KeepShape, LayerTakes::kAnything},
+    {"Rescaling", InferRescaling, LayerTakes::kAnything},
     {"RandomHeight RandomWidth HashedCrossing MaxNumBoundingBoxes", ForgetStateOfKeras2, LayerTakes::kAnything},
     {"Rand* AugMix AutoContrast ContrastLimited* CutMix Equalization MixUp Solarization", InferAugmentation,
      LayerTakes::kAnything},
-    {"TextVectorization StringLookup IntegerLookup Hashing Discretization CategoryEncoding", InferEncoding, LayerTakes::kTensor},
+    {"TextVectorization StringLookup IntegerLookup Hashing Discretization CategoryEncoding", InferEncoding,
+     LayerTakes::kTensor},
     {"MelSpectrogram", InferMelSpectrogram},
 });
 

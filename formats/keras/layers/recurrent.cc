@@ -47,7 +47,7 @@ void CheckInitialState(LayerCall& call) {
   if (IsLstm(call) && named->second.size() < 2) call.Refuse("needs 2 initial states, but gets 1");
   const Shape& state = named->second.front();
   if (state.rank() == 2 && SizesDiffer(state.dims()[1], call.Size("units"))) {
-    call.Refuse("has {}, but gets the initial state {}", Counted(call.Size("units"), "unit"), state.ToString());
+    call.Refuse("has {}, but gets the initial state {}", Counted(call.Size("units"), "unit"), ShapeText(state));
   }
 }
 
@@ -91,7 +91,8 @@ void InferConvLstm(LayerCall& call) {
   call.Variable("kernel", JoinDims({window, {is_first ? input[2] : input.back(), gates}}), true, "cell");
   call.Variable("recurrent_kernel", JoinDims({window, {filters, gates}}), true, "cell");
   if (call.Flag("use_bias", true)) call.Variable("bias", {gates}, true, "cell");
-  const KerasDims sizes = SlideWindow(call, std::span(input).subspan(is_first ? 3 : 2, call.spatial_rank()), window, call.Sizes("strides", 1));
+  const KerasDims sizes = SlideWindow(call, std::span(input).subspan(is_first ? 3 : 2, call.spatial_rank()), window,
+                                      call.Sizes("strides", 1));
   OutputSequence(call, input, is_first ? JoinDims({{filters}, sizes}) : JoinDims({sizes, {filters}}));
 }
 
@@ -107,7 +108,7 @@ void InferBidirectional(LayerCall& call) {
     dims.back() = SizePlus(dims.back(), backward->front().dims().back());
   } else if (!mode.is_null()) {
     dims = BroadcastDims(dims, backward->front().dims()).value_or(KerasDims());
-    if (dims.empty()) call.Refuse("cannot merge {} and {}", forward->front().ToString(), backward->front().ToString());
+    if (dims.empty()) call.Refuse("cannot merge {} and {}", ShapeText(forward->front()), ShapeText(backward->front()));
   }
   call.Output(dims);
   if (mode.is_null() && HasMember(*call.layer().config, "merge_mode")) call.Output(backward->front());

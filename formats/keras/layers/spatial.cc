@@ -19,7 +19,8 @@ struct Image {
   }
 
   KerasDims With(const KerasDims& new_sizes, int64_t new_channels) const {
-    return is_channels_first ? JoinDims({{batch, new_channels}, new_sizes}) : JoinDims({{batch}, new_sizes, {new_channels}});
+    return is_channels_first ? JoinDims({{batch, new_channels}, new_sizes})
+                             : JoinDims({{batch}, new_sizes, {new_channels}});
   }
 
   bool is_channels_first;
@@ -33,11 +34,14 @@ bool IsUnpadded(const LayerCall& call) {
   return padding != "same" && padding != "causal";
 }
 
-int64_t Dilated(int64_t window, int64_t rate) { return window > 0 ? SizePlus(SizeTimes(window - 1, rate), 1) : Shape::kUnknown; }
+int64_t Dilated(int64_t window, int64_t rate) {
+  return window > 0 ? SizePlus(SizeTimes(window - 1, rate), 1) : Shape::kUnknown;
+}
 
 void FinishConvolution(LayerCall& call, const Image& image, int64_t filters) {
   if (call.Flag("use_bias", true)) call.Variable("bias", {filters});
-  call.Output(image.With(SlideWindow(call, image.sizes, call.Sizes("kernel_size", Shape::kUnknown), call.Sizes("strides", 1)), filters));
+  call.Output(image.With(
+      SlideWindow(call, image.sizes, call.Sizes("kernel_size", Shape::kUnknown), call.Sizes("strides", 1)), filters));
 }
 
 void InferConvolution(LayerCall& call) {
@@ -48,7 +52,7 @@ void InferConvolution(LayerCall& call) {
   }
   const int64_t filters = call.Size("filters");
   call.Variable("kernel", JoinDims({call.Sizes("kernel_size", Shape::kUnknown),
-                                    {image.channels < 0 ? Shape::kUnknown : image.channels / groups, filters}}));
+                                    {image.channels < 0 ? image.channels : image.channels / groups, filters}}));
   FinishConvolution(call, image, filters);
   // Keras 2 takes further axes for the batch.
   if (!call.loader().is_keras3() && call.Input().rank() > call.spatial_rank() + 2) {
@@ -64,7 +68,8 @@ void InferDepthwise(LayerCall& call) {
   call.Variable(is_separable || !call.loader().is_keras3() ? "depthwise_kernel" : "kernel",
                 JoinDims({call.Sizes("kernel_size", Shape::kUnknown), {image.channels, multiplier}}));
   const int64_t depth = SizeTimes(image.channels, multiplier);
-  if (is_separable) call.Variable("pointwise_kernel", JoinDims({KerasDims(call.spatial_rank(), 1), {depth, call.Size("filters")}}));
+  if (is_separable)
+    call.Variable("pointwise_kernel", JoinDims({KerasDims(call.spatial_rank(), 1), {depth, call.Size("filters")}}));
   FinishConvolution(call, image, is_separable ? call.Size("filters") : depth);
 }
 
@@ -130,7 +135,8 @@ void InferUpSampling(LayerCall& call) {
 // Both ends of one axis together.
 int64_t MarginOf(const KerasJson& margins, size_t axis, size_t rank) {
   if (margins.is_null()) return 2;
-  const std::optional<KerasDims> ends = IntegersIn(rank > 1 && margins.size() == rank && margins.is_array() ? margins[axis] : margins);
+  const std::optional<KerasDims> ends =
+      IntegersIn(rank > 1 && margins.size() == rank && margins.is_array() ? margins[axis] : margins);
   return ends && !ends->empty() ? SizePlus(ends->front(), ends->back()) : Shape::kUnknown;
 }
 
@@ -146,9 +152,11 @@ void InferCropping(LayerCall& call) {
   Image image(call);
   const KerasJson& cropping = call.Argument("cropping");
   for (size_t i = 0; i < image.sizes.size(); ++i) {
-    const int64_t margin = cropping.is_null() && image.sizes.size() == 2 ? 0 : MarginOf(cropping, i, image.sizes.size());
+    const int64_t margin =
+        cropping.is_null() && image.sizes.size() == 2 ? 0 : MarginOf(cropping, i, image.sizes.size());
     int64_t& size = image.sizes[i];
-    if (size > 0 && margin >= size && call.loader().is_keras3()) call.Refuse("crops away all of {}", call.Input().ToString());
+    if (size > 0 && margin >= size && call.loader().is_keras3())
+      call.Refuse("crops away all of {}", ShapeText(call.Input()));
     size = size >= margin && margin >= 0 ? size - margin : Shape::kUnknown;
   }
   call.Output(image.With(image.sizes, image.channels));
@@ -173,7 +181,8 @@ constexpr auto kSpatialLayers = std::to_array<LayerRow>({
 
 }  // namespace
 
-KerasDims SlideWindow(LayerCall& call, std::span<const int64_t> sizes, const KerasDims& window, const KerasDims& strides) {
+KerasDims SlideWindow(LayerCall& call, std::span<const int64_t> sizes, const KerasDims& window,
+                      const KerasDims& strides) {
   const KerasDims rates = call.Sizes("dilation_rate", 1);
   KerasDims result(sizes.size(), Shape::kUnknown);
   for (size_t i = 0; i < sizes.size(); ++i) {
@@ -181,7 +190,9 @@ KerasDims SlideWindow(LayerCall& call, std::span<const int64_t> sizes, const Ker
     if (sizes[i] < 0 || reach < 0 || strides[i] <= 0) continue;
     // Some releases let an output of size 0 pass.
     const int64_t span = sizes[i] - reach + strides[i];
-    if (span < 0) call.Refuse("has a window of {}, which is larger than its input {}", Shape(window).ToString(), call.Input().ToString());
+    if (span < 0)
+      call.Refuse("has a window of {}, which is larger than its input {}", ShapeText(Shape(window)),
+                  ShapeText(call.Input()));
     if (span >= 0) result[i] = span / strides[i];
   }
   return result;

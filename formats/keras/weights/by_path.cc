@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "base/wildcard.h"
 #include "formats/keras/weights/comparison.h"
 #include "formats/keras/weights/datasets.h"
 #include "formats/keras/weights/paths.h"
@@ -35,7 +36,9 @@ class PathComparison {
       has_custom_ = has_custom_ || layer.kind == KerasLayer::Kind::kCustom;
       if (const Hdf5Node* group = FindGroup(path)) used_.insert(group);
       if (layer.IsModel()) models_.push_back(path);
-      if (layer.variables && !is_repeat) CompareLayer(layer, path);
+      // A lookup takes what it needs from its group, and ignores the rest.
+      if (layer.variables && !is_repeat && !MatchesWildcards("*Lookup TextVectorization", layer.class_name))
+        CompareLayer(layer, path);
     });
     if (!has_custom_) FindUnused();
     return std::move(stored_);
@@ -57,7 +60,8 @@ class PathComparison {
     for (const auto& [name, variables] : groups) {
       std::string inner = name.empty() ? path : fmt::format("{}/{}", path, name);
       // The parts of an attention layer are private in some releases.
-      if (const std::string hidden = fmt::format("{}/_{}", path, name); !name.empty() && FindGroup(hidden) != nullptr) inner = hidden;
+      if (const std::string hidden = fmt::format("{}/_{}", path, name); !name.empty() && FindGroup(hidden) != nullptr)
+        inner = hidden;
       const Hdf5Node* group = FindGroup(inner);
       CompareGroup(layer, variables, group != nullptr ? file_.Find("vars", group) : nullptr, inner);
     }
@@ -86,9 +90,10 @@ class PathComparison {
 
   void ReportCount(const KerasLayer& layer, int64_t wanted, int64_t count, const std::string& path) {
     if (count == 0 && !reads_old_paths_ && file_.Find(OldLayerPath(path)) != nullptr) {
-      return loader_.Report(KerasFault::kWeightCount, "layers",
-                            fmt::format("{} does not find the weights in '_layer_checkpoint_dependencies'", loader_.name()),
-                            "load it with Keras 2.13 or Keras 3");
+      return loader_.Report(
+          KerasFault::kWeightCount, "layers",
+          fmt::format("{} does not find the weights in '_layer_checkpoint_dependencies'", loader_.name()),
+          "load it with Keras 2.13 or Keras 3");
     }
     loader_.Report(KerasFault::kWeightCount, layer.name,
                    fmt::format("{} needs {}, but the file has {} in '{}'", layer.Describe(), Counted(wanted, "weight"),
@@ -102,7 +107,8 @@ class PathComparison {
       for (const Hdf5Node* group : layers->children) {
         if (used_.contains(group) || !HoldsDataset(*group)) continue;
         const std::string name = group->path.substr(1);
-        loader_.Report(KerasFault::kUnusedWeights, name, fmt::format("the weights in '{}' belong to no layer of the config", name));
+        loader_.Report(KerasFault::kUnusedWeights, name,
+                       fmt::format("the weights in '{}' belong to no layer of the config", name));
       }
     }
   }

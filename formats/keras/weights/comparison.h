@@ -28,6 +28,7 @@ struct StoredLayer {
   std::vector<const Hdf5Node*> weights;
 };
 // Those that have weights. Nothing if a listed name is absent, which is reported.
-std::optional<std::vector<StoredLayer>> ReadOrderedWeights(const Hdf5File& file, const Hdf5Node& group, KerasLoader& loader);
+std::optional<std::vector<StoredLayer>> ReadOrderedWeights(const Hdf5File& file, const Hdf5Node& group,
+                                                           KerasLoader& loader);
 
 }  // namespace modellint

@@ -26,7 +26,8 @@ bool IsBfloat16(const Hdf5Node& node) { return node.element == Hdf5Node::Element
 
 }  // namespace
 
-void ListDatasets(const Hdf5File& file, const std::string& path, const StoredVariables* variables, const TensorVisitor& visit) {
+void ListDatasets(const Hdf5File& file, const std::string& path, const StoredVariables* variables,
+                  const TensorVisitor& visit) {
   for (const Hdf5Node& node : file.nodes()) {
     if (node.kind != Hdf5Node::Kind::kDataset) continue;
     TensorEntry tensor{.name = KeyOfDataset(node),
@@ -50,10 +51,13 @@ void FindUnreadDatasets(const Hdf5File& file, const std::string& path, std::vect
     if (!LiesInOtherFile(node) && node.why_unread.empty()) continue;
     const std::string key = KeyOfDataset(node);
     if (LiesInOtherFile(node)) {
-      faults.push_back({"security/external-data",
-                        {InFile(path), key, fmt::format("'{}' takes its values from the file '{}'", key, node.other_file)}});
+      faults.push_back(
+          {"security/external-data",
+           {InFile(path), key, fmt::format("'{}' takes its values from the file '{}'", key, node.other_file)}});
     } else {
-      faults.push_back({"keras/not-read", {InFile(path), key, fmt::format("the values of '{}' are not checked: {}", key, node.why_unread)}});
+      faults.push_back(
+          {"keras/not-read",
+           {InFile(path), key, fmt::format("the values of '{}' are not checked: {}", key, node.why_unread)}});
     }
   }
 }
@@ -77,8 +81,10 @@ std::string WhyNotAssignable(const Hdf5Node& node, const Shape& shape) {
   if (LiesInOtherFile(node)) return "";
   if (node.kind != Hdf5Node::Kind::kDataset) return "is stored as no array";
   if (node.element == Hdf5Node::Element::kString) return "is stored as text";
-  if (IsBfloat16(node) && node.Text("dtype") == nullptr) return "is stored as bfloat16, which Keras reads only from .keras and .weights.h5 files";
-  if (node.element == Hdf5Node::Element::kOther && node.dtype == tensorflow::DT_INVALID) return "is stored as no numbers";
+  if (IsBfloat16(node) && node.Text("dtype") == nullptr)
+    return "is stored as bfloat16, which Keras reads only from .keras and .weights.h5 files";
+  if (node.element == Hdf5Node::Element::kOther && node.dtype == tensorflow::DT_INVALID)
+    return "is stored as no numbers";
   if (node.shape.has_rank() && shape.CompatibleWith(node.shape)) return "";
   return fmt::format("has the shape {} in the file, but the config needs {}", node.shape.ToString(), shape.ToString());
 }

@@ -10,7 +10,8 @@
 namespace modellint {
 
 // `path` is the file to report at. `variables` may be null.
-void ListDatasets(const Hdf5File& file, const std::string& path, const StoredVariables* variables, const TensorVisitor& visit);
+void ListDatasets(const Hdf5File& file, const std::string& path, const StoredVariables* variables,
+                  const TensorVisitor& visit);
 
 // Reports those whose values lie in other files, or cannot be unpacked.
 void FindUnreadDatasets(const Hdf5File& file, const std::string& path, std::vector<RuleFault>& faults);

@@ -10,14 +10,16 @@
 namespace modellint {
 namespace {
 
-bool CollectWeights(const KerasLayer& layer, bool is_frozen, std::set<std::string_view>& shared, std::vector<FlatWeight>& weights) {
+bool CollectWeights(const KerasLayer& layer, bool is_frozen, std::set<std::string_view>& shared,
+                    std::vector<FlatWeight>& weights) {
   if (layer.is_shared && !shared.insert(layer.name).second) return true;
   if (!layer.variables || (!layer.variables->empty() && !layer.surely_built)) return false;
   is_frozen = is_frozen || MemberOf(*layer.config, "trainable") == false;
   for (const KerasVariable& variable : *layer.variables) {
     if (!variable.is_borrowed) weights.push_back({&layer, &variable, is_frozen});
   }
-  return std::ranges::all_of(SublayersOf(layer), [&](const KerasLayer* part) { return CollectWeights(*part, is_frozen, shared, weights); });
+  return std::ranges::all_of(SublayersOf(layer),
+                             [&](const KerasLayer* part) { return CollectWeights(*part, is_frozen, shared, weights); });
 }
 
 }  // namespace

@@ -26,20 +26,26 @@ size_t FirstMisfit(const std::vector<FlatWeight>& weights, const StoredLayer& st
 }
 
 // The trained ones come first. Releases of Keras 2 differ in this, and in whether they save that a model is frozen.
-std::vector<FlatWeight> InStoredOrder(const std::vector<FlatWeight>& by_layer, const StoredLayer& stored, const KerasLoader& loader) {
+std::vector<FlatWeight> InStoredOrder(const std::vector<FlatWeight>& by_layer, const StoredLayer& stored,
+                                      const KerasLoader& loader) {
   std::vector<FlatWeight> trained_first = by_layer;
   std::stable_partition(trained_first.begin(), trained_first.end(), std::mem_fn(&FlatWeight::IsTrained));
-  const auto fits = [&](const std::vector<FlatWeight>& weights) { return FirstMisfit(weights, stored) == weights.size(); };
+  const auto fits = [&](const std::vector<FlatWeight>& weights) {
+    return FirstMisfit(weights, stored) == weights.size();
+  };
   if (loader.is_keras3() || fits(trained_first)) return trained_first;
   std::vector<FlatWeight> unfrozen = by_layer;
-  std::stable_partition(unfrozen.begin(), unfrozen.end(), [](const FlatWeight& weight) { return weight.variable->trainable; });
+  std::stable_partition(unfrozen.begin(), unfrozen.end(),
+                        [](const FlatWeight& weight) { return weight.variable->trainable; });
   if (fits(unfrozen)) return unfrozen;
   return fits(by_layer) ? by_layer : trained_first;
 }
 
-void CompareStoredLayer(const WeightedLayer& wanted, const StoredLayer& stored, KerasLoader& loader, StoredVariables& names) {
+void CompareStoredLayer(const WeightedLayer& wanted, const StoredLayer& stored, KerasLoader& loader,
+                        StoredVariables& names) {
   const KerasLayer& layer = *wanted.layer;
-  const std::string whose = stored.name == layer.name ? "" : fmt::format("; by their order it gets the weights of '{}'", stored.name);
+  const std::string whose =
+      stored.name == layer.name ? "" : fmt::format("; by their order it gets the weights of '{}'", stored.name);
   if (wanted.weights.size() != stored.weights.size()) {
     return loader.Report(KerasFault::kWeightCount, layer.name,
                          fmt::format("{} needs {}, but the file has {}{}", layer.Describe(),
@@ -47,15 +53,20 @@ void CompareStoredLayer(const WeightedLayer& wanted, const StoredLayer& stored, 
   }
   const std::vector<FlatWeight> weights = InStoredOrder(wanted.weights, stored, loader);
   const size_t misfit = FirstMisfit(weights, stored);
-  for (size_t i = 0; i < misfit; ++i) names.emplace(stored.weights[i], VariableName(*weights[i].layer, *weights[i].variable));
+  for (size_t i = 0; i < misfit; ++i)
+    names.emplace(stored.weights[i], VariableName(*weights[i].layer, *weights[i].variable));
   if (misfit == weights.size()) return;
   const std::string name = VariableName(*weights[misfit].layer, *weights[misfit].variable);
   loader.Report(KerasFault::kWeightShape, name,
-                fmt::format("weight '{}' {}{}", name, WhyNotAssignable(*stored.weights[misfit], weights[misfit].variable->shape), whose));
+                fmt::format("weight '{}' {}{}", name,
+                            WhyNotAssignable(*stored.weights[misfit], weights[misfit].variable->shape), whose));
 }
 
-void ReportLayerCount(const std::vector<WeightedLayer>& wanted, const std::vector<StoredLayer>& stored, KerasLoader& loader) {
-  const auto [layer, other] = std::ranges::mismatch(wanted, stored, {}, [](const WeightedLayer& it) -> const std::string& { return it.layer->name; }, &StoredLayer::name);
+void ReportLayerCount(const std::vector<WeightedLayer>& wanted, const std::vector<StoredLayer>& stored,
+                      KerasLoader& loader) {
+  const auto [layer, other] = std::ranges::mismatch(
+      wanted, stored, {}, [](const WeightedLayer& it) -> const std::string& { return it.layer->name; },
+      &StoredLayer::name);
   const std::string first = wanted.size() > stored.size() ? fmt::format("none for '{}'", layer->layer->name)
                                                           : fmt::format("also for '{}'", other->name);
   loader.Report(KerasFault::kWeightCount, "layers",
@@ -63,12 +74,14 @@ void ReportLayerCount(const std::vector<WeightedLayer>& wanted, const std::vecto
                             Counted(std::ssize(wanted), "layer"), stored.size(), first));
 }
 
-std::optional<std::vector<const Hdf5Node*>> ListedWeights(const Hdf5File& file, const Hdf5Node& group, const std::string& layer, KerasLoader& loader) {
+std::optional<std::vector<const Hdf5Node*>> ListedWeights(const Hdf5File& file, const Hdf5Node& group,
+                                                          const std::string& layer, KerasLoader& loader) {
   std::vector<const Hdf5Node*> weights;
   for (const std::string& name : ListedNames(group, "weight_names")) {
     weights.push_back(file.Find(name, &group));
     if (weights.back() != nullptr) continue;
-    loader.Report(KerasFault::kWeightCount, layer, fmt::format("the file lists the weight '{}' of '{}', but does not hold it", name, layer));
+    loader.Report(KerasFault::kWeightCount, layer,
+                  fmt::format("the file lists the weight '{}' of '{}', but does not hold it", name, layer));
     return std::nullopt;
   }
   return weights;
@@ -82,14 +95,16 @@ const Hdf5Node* OrderedWeightsIn(const Hdf5File& file) {
   return is_bare && root.Attribute("model_config") == nullptr ? &root : file.Find("model_weights");
 }
 
-std::optional<std::vector<StoredLayer>> ReadOrderedWeights(const Hdf5File& file, const Hdf5Node& group, KerasLoader& loader) {
+std::optional<std::vector<StoredLayer>> ReadOrderedWeights(const Hdf5File& file, const Hdf5Node& group,
+                                                           KerasLoader& loader) {
   if (group.kind == Hdf5Node::Kind::kExternalLink) return std::nullopt;
   std::vector<StoredLayer> layers;
   size_t listed = 0;
   for (const std::string& name : ListedNames(group, "layer_names")) {
     const Hdf5Node* layer = file.Find(name, &group);
     if (layer == nullptr) {
-      loader.Report(KerasFault::kWeightCount, name, fmt::format("the file lists the layer '{}', but has no group of weights for it", name));
+      loader.Report(KerasFault::kWeightCount, name,
+                    fmt::format("the file lists the layer '{}', but has no group of weights for it", name));
     }
     if (layer == nullptr || layer->kind == Hdf5Node::Kind::kExternalLink) return std::nullopt;
     auto weights = ListedWeights(file, *layer, name, loader);
@@ -113,6 +128,11 @@ StoredVariables CompareWeightsInOrder(const KerasLayer& model, const Hdf5File& f
   }
   const std::optional<std::vector<StoredLayer>> stored = ReadOrderedWeights(file, *group, loader);
   if (!stored || !model.IsModel()) return {};
+  if (const Hdf5Node* own = group->Child("top_level_model_weights");
+      own != nullptr && loader.is_keras3() && !ListedNames(*own, "weight_names").empty()) {
+    loader.Report(KerasFault::kWeightCount, model.name,
+                  fmt::format("the file has weights of {} itself, which its config cannot make", model.Describe()));
+  }
   std::vector<WeightedLayer> wanted;
   bool are_all_known = true;
   for (const KerasLayer* layer : SublayersOf(model)) {

@@ -62,7 +62,8 @@ std::vector<const Hdf5Node*> StoredOptimizerVariables(const Hdf5File& file, Kera
 
 }  // namespace
 
-void CheckOptimizerState(const KerasLayer& model, const KerasJson& optimizer, const Hdf5File& file, KerasLoader& loader) {
+void CheckOptimizerState(const KerasLayer& model, const KerasJson& optimizer, const Hdf5File& file,
+                         KerasLoader& loader) {
   const std::vector<const Hdf5Node*> stored = StoredOptimizerVariables(file, loader);
   const std::optional<OptimizerVariables> wanted = VariablesOfOptimizer(optimizer);
   // Each generation of Keras 2 lays them out in its own way.
@@ -81,16 +82,19 @@ void CheckOptimizerState(const KerasLayer& model, const KerasJson& optimizer, co
     are_shapes_known = are_shapes_known && weight.variable->shape.Elements();
   }
   if (const int64_t count = wanted->scalars + trained * wanted->per_weight; count != std::ssize(stored)) {
-    return ReportOptimizer(loader, fmt::format("{} needs {} for {}, but the file has {}, so training cannot go on from its state",
-                                               StringAt(optimizer, "class_name"), Counted(count, "variable"),
-                                               Counted(trained, "trainable weight"), stored.size()));
+    return ReportOptimizer(
+        loader, fmt::format("{} needs {} for {}, but the file has {}, so training cannot go on from its state",
+                            StringAt(optimizer, "class_name"), Counted(count, "variable"),
+                            Counted(trained, "trainable weight"), stored.size()));
   }
   for (const Hdf5Node* node : stored) {
     std::string why = WhyNotAssignable(*node, Shape());
     if (why.empty() && are_shapes_known && shapes[node->shape.dims()]-- == 0) {
-      why = fmt::format("has the shape {}, which fits none of the trainable weights that are left", node->shape.ToString());
+      why = fmt::format("has the shape {}, which fits none of the trainable weights that are left",
+                        node->shape.ToString());
     }
-    if (!why.empty()) return ReportOptimizer(loader, fmt::format("the optimizer's variable '{}' {}", node->path.substr(1), why));
+    if (!why.empty())
+      return ReportOptimizer(loader, fmt::format("the optimizer's variable '{}' {}", node->path.substr(1), why));
   }
 }
 

@@ -18,7 +18,8 @@ void VisitLayerPaths(const KerasLayer& layer, const std::string& path, bool is_r
   for (const KerasLayer* part : SublayersOf(layer)) {
     std::string inner = path.empty() ? part->group : fmt::format("{}/{}", path, part->group);
     if (part->group == "layers" || part->group == "cells") {
-      const std::string_view type = part->kind == KerasLayer::Kind::kFunctional ? "Functional" : std::string_view(part->class_name);
+      const std::string_view type =
+          part->kind == KerasLayer::Kind::kFunctional ? "Functional" : std::string_view(part->class_name);
       // A registered class is saved as "Package>Name".
       inner += "/" + KerasSnakeCase(type.substr(type.find('>') + 1));
       if (const int earlier = uses[inner]++; earlier > 0) inner += fmt::format("_{}", earlier);
