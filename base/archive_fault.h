@@ -17,8 +17,9 @@ struct ArchiveFault {
   enum class Kind { kNoArchive, kTruncated, kDamaged, kChecksum, kOverLimit, kUnreadable };
 
   Kind kind = Kind::kDamaged;
-  std::string predicate;  // Follows the archive's name: "is cut short: ...".
-  std::string member{};   // The one at fault, if there is one. `predicate` names it too.
+  std::string predicate;        // Follows the archive's name: "is cut short: ...".
+  std::string member{};         // The one at fault, if there is one. `predicate` names it too.
+  bool may_be_healthy = false;  // Other programs can unpack it.
 };
 
 ArchiveFault TooManyMembers();

@@ -159,6 +159,7 @@ class TarLister {
     }
     if (code != ARCHIVE_EOF) return WhyStopped();
     if (const auto& fault = input_.Drain(UINT64_MAX / 2)) return *fault;
+    if (auto fault = WhyEndIsFalse()) return *fault;
     auto tree = std::make_unique<TarTree>(input_.bytes(), std::move(real_path), std::move(contents_));
     if (auto fault = tree->SetMembers(std::move(members_))) return *fault;
     return std::unique_ptr<MemberTree>(std::move(tree));
@@ -176,7 +177,7 @@ class TarLister {
         list_bytes_ > kMaxMemberListBytes) {
       return NamesTooLong();
     }
-    const uint64_t end = offset + content.stored.size;
+    const uint64_t end = members_end_ = offset + content.stored.size;
     const HeadReader head = [&](uint64_t count) {
       count = std::min(count, content.stored.size);
       input_.Reaches(offset + count);
@@ -189,6 +190,23 @@ class TarLister {
     return input_.fault().value_or(ArchiveFault{ArchiveFault::Kind::kTruncated,
                                                 fmt::format("is cut short: the tar ends inside '{}'", member.name),
                                                 member.name});
+  }
+
+  // Zeros end a tar, so those that a crash leaves in the place of a header hide the rest. Other bytes after a whole
+  // end, such as a signature, are no fault.
+  std::optional<ArchiveFault> WhyEndIsFalse() const {
+    constexpr uint64_t kLargestPadding = uint64_t{1} << 20U;
+    const uint64_t start = (members_end_ + kTarBlockBytes - 1) / kTarBlockBytes * kTarBlockBytes;
+    const Result<std::string> rest = input_.bytes().Read(start, 2 * kLargestPadding);
+    if (!rest) return CannotRead(rest.error());
+    const size_t data = rest->find_first_not_of('\0');
+    // libarchive passes over headers that describe no member, such as the comment of `git archive`.
+    if (data == 0) return std::nullopt;
+    if (data >= 2 * kTarBlockBytes && rest->size() <= kLargestPadding && !Contains(*rest, "ustar")) return std::nullopt;
+    if (data == std::string::npos && !members_.empty()) return std::nullopt;
+    const std::string where = members_.empty() ? "at its start" : fmt::format("after '{}'", members_.back().name);
+    return ArchiveFault{ArchiveFault::Kind::kDamaged,
+                        fmt::format("is damaged: zeros {} end the tar, and the rest is never unpacked", where)};
   }
 
   ArchiveFault WhyStopped() {
@@ -217,6 +235,7 @@ class TarLister {
   std::vector<ArchiveMember> members_;
   std::vector<TarContent> contents_;
   uint64_t list_bytes_ = 0;
+  uint64_t members_end_ = 0;
 };
 
 }  // namespace

@@ -29,6 +29,29 @@ ArchiveFault DamagedZipDirectory() {
   return {ArchiveFault::Kind::kDamaged, "is damaged: the zip's list of members cannot be read"};
 }
 
+// How many bytes come before the zip, worked out as Python does. minizip does not tell, and minizip-ng even opens a zip
+// that has no end record.
+Result<uint64_t, ArchiveFault> ZipPreambleOf(const File& file) {
+  constexpr uint64_t kLocatorBytes = 20;
+  constexpr uint64_t kWideEndBytes = 56;
+  const uint64_t start = file.size() - std::min(file.size(), kLocatorBytes + kZipEndBytes + kMaxZipCommentBytes);
+  const Result<std::string> tail = file.Read(start, file.size());
+  if (!tail) return CannotRead(tail.error());
+  const size_t end = tail->rfind(kZipEndSignature);
+  if (end == std::string::npos || tail->size() - end < kZipEndBytes)
+    return StartsLikeZip(file) ? CutZip() : ArchiveFault{ArchiveFault::Kind::kNoArchive, "is not a zip archive"};
+  const auto at = [&](size_t offset) { return ByteReader(std::string_view(*tail).substr(offset)); };
+  const bool is_zip64 = end >= kLocatorBytes && at(end - kLocatorBytes).Bytes(4) == "PK\x06\x07";
+  // Where the record itself says that it is.
+  const uint64_t stated =
+      is_zip64 ? at(end - kLocatorBytes + 8).Fixed<uint64_t>().value_or(0) + kWideEndBytes + kLocatorBytes
+               : uint64_t{at(end + 12).Fixed<uint32_t>().value_or(0)} + at(end + 16).Fixed<uint32_t>().value_or(0);
+  if (stated > start + end) return DamagedZipDirectory();
+  // In a zip that has lost its end, this is the end of a zip stored inside.
+  if (stated < start + end && StartsLikeZip(file)) return CutZip();
+  return start + end - stated;
+}
+
 // Windows PowerShell 5 parts names by backslashes, and `unzip` follows it.
 std::string NameOfZipMember(std::string name, const unz_file_info64& info) {
   constexpr unsigned kMadeOnWindows = 0;
@@ -66,7 +89,7 @@ struct ZipDirectory::Stream {
 
   File file;
   uint64_t position = 0;
-  uint64_t last_jump = 0;
+  std::optional<uint64_t> first_jump{};
   // While a header is read whose offset is in the zip64 field: where minizip will look for it, and where it is.
   std::optional<std::pair<uint64_t, uint64_t>> detour{};
   bool took_detour = false;
@@ -90,7 +113,8 @@ struct ZipDirectory::Stream {
   void JumpTo(uint64_t offset) {
     const bool is_detour = detour && offset == detour->first;
     took_detour |= is_detour;
-    position = last_jump = is_detour ? detour->second : offset;
+    position = is_detour ? detour->second : offset;
+    if (!first_jump) first_jump = position;
   }
 
   zlib_filefunc64_def Functions() {
@@ -121,17 +145,6 @@ ZipDirectory::~ZipDirectory() {
   if (zip_ != nullptr) unzClose(zip_);
 }
 
-ArchiveFault ZipDirectory::WhyNotOpened() const {
-  if (stream_->error) return CannotRead(*stream_->error);
-  const File& file = stream_->file;
-  const Result<std::string> tail =
-      file.Read(file.size() - std::min(file.size(), kZipEndBytes + kMaxZipCommentBytes), file.size());
-  if (!tail) return CannotRead(tail.error());
-  const size_t end = tail->rfind(kZipEndSignature);
-  if (end != std::string::npos && tail->size() - end >= kZipEndBytes) return DamagedZipDirectory();
-  return StartsLikeZip(file) ? CutZip() : ArchiveFault{ArchiveFault::Kind::kNoArchive, "is not a zip archive"};
-}
-
 Result<std::vector<ArchiveMember>, ArchiveFault> ZipDirectory::Read() {
   std::vector<ArchiveMember> members;
   // minizip cannot open a zip without members.
@@ -139,14 +152,15 @@ Result<std::vector<ArchiveMember>, ArchiveFault> ZipDirectory::Read() {
       head && head->size() == kZipEndBytes && head->starts_with(kZipEndSignature)) {
     return members;
   }
+  const auto preamble = ZipPreambleOf(stream_->file);
+  if (!preamble) return preamble.error();
+  preamble_ = *preamble;
+  const auto unread = [&] { return stream_->error ? CannotRead(*stream_->error) : DamagedZipDirectory(); };
   zlib_filefunc64_def functions = stream_->Functions();
   zip_ = unzOpen2_64("", &functions);
   unz_global_info64 whole{};
-  if (zip_ == nullptr || unzGetGlobalInfo64(zip_, &whole) != UNZ_OK) return WhyNotOpened();
+  if (zip_ == nullptr || unzGetGlobalInfo64(zip_, &whole) != UNZ_OK) return unread();
   if (whole.number_entry > kMaxArchiveMembers) return TooManyMembers();
-  if (unzGoToFirstFile(zip_) == UNZ_OK) preamble_ = stream_->last_jump - unzGetOffset64(zip_);
-  // In a zip that has lost its end, minizip may find that of a zip stored inside, and take the rest for a preamble.
-  if (preamble_ > 0 && StartsLikeZip(stream_->file)) return CutZip();
 
   uint64_t unclaimed = stream_->file.size();
   uint64_t name_bytes = 0;
@@ -157,7 +171,7 @@ Result<std::vector<ArchiveMember>, ArchiveFault> ZipDirectory::Read() {
     if ((i == 0 ? unzGoToFirstFile(zip_) : unzGoToNextFile(zip_)) != UNZ_OK ||
         unzGetCurrentFileInfo64(zip_, &info, name.data(), name.size(), extra.data(), extra.size(), nullptr, 0) !=
             UNZ_OK) {
-      return stream_->error ? CannotRead(*stream_->error) : DamagedZipDirectory();
+      return unread();
     }
     const uint64_t zip64_offset =
         ApplyZip64Field({extra.data(), std::min<size_t>(info.size_file_extra, extra.size())}, info);
@@ -178,11 +192,12 @@ Result<std::vector<ArchiveMember>, ArchiveFault> ZipDirectory::Read() {
   return members;
 }
 
-std::optional<uint64_t> ZipDirectory::DataOffset(size_t index) {
+std::optional<uint64_t> ZipDirectory::DataOffset(size_t index, std::string_view name) {
   const ZipEntry& entry = entries_[index];
   if (unzSetOffset64(zip_, entry.directory_offset) != UNZ_OK) return std::nullopt;
   stream_->detour = {preamble_ + kInZip64Field, preamble_ + entry.zip64_offset};
   stream_->took_detour = false;
+  stream_->first_jump.reset();
   const bool is_open = unzOpenCurrentFile2(zip_, nullptr, nullptr, 1) == UNZ_OK;
   stream_->detour.reset();
   if (!is_open) return std::nullopt;
@@ -191,7 +206,11 @@ std::optional<uint64_t> ZipDirectory::DataOffset(size_t index) {
   unzCloseCurrentFile(zip_);
   const uint64_t size = stream_->file.size();
   if (offset > size || entry.packed_size > size - offset) return std::nullopt;
-  return offset;
+  // Python refuses a member whose two names differ, and minizip compares only their lengths.
+  constexpr uint64_t kHeaderBytes = 30;
+  const Result<std::string> own = stream_->file.Read(stream_->first_jump.value_or(0) + kHeaderBytes, name.size());
+  const auto is_same = [](char spelt, char listed) { return spelt == listed || (spelt == '\\' && listed == '/'); };
+  return own && std::ranges::equal(*own, name, is_same) ? std::optional(offset) : std::nullopt;
 }
 
 }  // namespace modellint

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
+#include <string_view>
 #include <vector>
 
 #include "base/archive_fault.h"
@@ -32,12 +34,10 @@ class ZipDirectory {
   Result<std::vector<ArchiveMember>, ArchiveFault> Read();
   const std::vector<ZipEntry>& entries() const { return entries_; }
   // Where the member's bytes start in the file. Nothing if its own header is damaged.
-  std::optional<uint64_t> DataOffset(size_t index);
+  std::optional<uint64_t> DataOffset(size_t index, std::string_view name);
 
  private:
   struct Stream;
-
-  ArchiveFault WhyNotOpened() const;
 
   std::unique_ptr<Stream> stream_;
   void* zip_ = nullptr;

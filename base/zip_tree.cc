@@ -1,6 +1,7 @@
 #include "base/zip_tree.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <mutex>
 #include <set>
@@ -18,6 +19,14 @@ namespace {
 
 constexpr uint16_t kZipStored = 0;
 constexpr uint16_t kZipDeflated = 8;
+
+// Empty unless some program writes it.
+std::string_view UnreadZipMethod(uint16_t method) {
+  constexpr auto kMethods = std::to_array<std::pair<uint16_t, std::string_view>>(
+      {{9, "Deflate64"}, {12, "bzip2"}, {14, "LZMA"}, {93, "Zstandard"}, {95, "xz"}, {98, "PPMd"}});
+  const auto* found = std::ranges::find_if(kMethods, [&](const auto& row) { return row.first == method; });
+  return found == kMethods.end() ? "" : found->second;
+}
 
 struct ZipContent {
   File file;
@@ -117,14 +126,14 @@ class ZipTree final : public MemberTree {
     if (entry.is_encrypted) {
       return ArchiveFault{Kind::kUnreadable, fmt::format("needs a password for '{}'", member.name), member.name};
     }
-    if (entry.method != kZipStored && entry.method != kZipDeflated) {
-      return ArchiveFault{Kind::kUnreadable,
-                          fmt::format("packs '{}' with zip method {}, and only stored and deflated members are read",
-                                      member.name, entry.method),
-                          member.name};
+    if (const std::string_view method = UnreadZipMethod(entry.method); !method.empty()) {
+      return ArchiveFault{.kind = Kind::kUnreadable,
+                          .predicate = fmt::format("packs '{}' with {}, which is not read", member.name, method),
+                          .member = member.name,
+                          .may_be_healthy = true};
     }
-    const auto offset = directory_.DataOffset(index);
-    if (!offset || (entry.method == kZipStored && entry.packed_size != member.size)) {
+    const auto offset = directory_.DataOffset(index, member.name);
+    if (!offset || (entry.method != kZipDeflated && (entry.method != kZipStored || entry.packed_size != member.size))) {
       return ArchiveFault{
           Kind::kDamaged,
           fmt::format("is damaged: the header of '{}' does not agree with the zip's list of members", member.name),

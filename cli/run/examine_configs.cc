@@ -9,6 +9,7 @@
 #include "base/path.h"
 #include "cli/run/examine.h"
 #include "engine/runner.h"
+#include "formats/archive/archive_tree.h"
 #include "rules/config/config.h"
 
 namespace modellint {
@@ -56,8 +57,9 @@ std::vector<ConfigFinding> PlainFindings(const RunPlan& plan, const Config& conf
   for (const Waiver& waiver : config.waivers) {
     if (waiver.file == file && waiver.IsExpired(plan.today())) findings.push_back(ExpiredWaiver(waiver));
   }
+  const ArchiveTree files(Disk());
   for (const PathMention& tied : config.tied_files) {
-    if (tied.file != file || Disk().Exists(tied.path) || Disk().Exists(tied.path + ".meta")) continue;
+    if (tied.file != file || files.Exists(tied.path) || files.Exists(tied.path + ".meta")) continue;
     findings.push_back(MissingTiedFile(file, tied.at, tied.key, tied.written));
   }
   if (const auto rivals = ConfigFilesIn(FolderOf(file)); !rivals.empty() && rivals.front() == file) {

@@ -1,9 +1,12 @@
 #include "cli/run/write_baseline.h"
 
+#include <algorithm>
 #include <string_view>
 #include <utility>
 
+#include "base/archive_name.h"
 #include "base/disk.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "base/write_file.h"
 #include "cli/output.h"
@@ -25,7 +28,11 @@ bool HasLooked(const RunPlan& plan, const Examined& examined, std::string_view r
 // A search passes over hidden and excluded models, which are still there.
 bool IsGoneModel(const std::string& path) {
   if (Disk().IsFolder(path)) return !IsModelFolder(Disk(), Formats(), path);
-  return !Disk().Exists(path) && !Discover(Disk(), Formats(), {&path, 1});
+  if (Disk().Exists(path) && !HasArchiveEnding(path)) return false;
+  const Result<Discovery> found = Discover(Disk(), Formats(), {&path, 1});
+  // An archive that has been mended is no model any more.
+  return !found ||
+         (HasArchiveEnding(path) && std::ranges::count(found->models, DisplayPath(path), &ModelSource::path) == 0);
 }
 
 }  // namespace

@@ -84,11 +84,10 @@ std::string_view UnreadCompressionOf(std::string_view head) {
 Claim ClaimBrokenArchive(const Folder& folder, const FolderEntry& entry, const ArchiveFault& fault,
                          bool is_meant_as_model) {
   const std::string head = folder.tree().HeadOf(folder.PathOf(entry.name), 8);
-  // `tar` and Python go by the content, so these may well be healthy. So may a zip with a password.
+  // `tar` and Python go by the content, so these may well be healthy.
   if (const std::string_view compression = UnreadCompressionOf(head); !compression.empty())
     return {.why_unread = fmt::format("it is compressed with {}, which is not read", compression)};
-  const bool is_unread_method = fault.kind == ArchiveFault::Kind::kUnreadable && !fault.member.empty();
-  if (is_unread_method || !is_meant_as_model) return {.why_unread = "it " + fault.predicate};
+  if (fault.may_be_healthy || !is_meant_as_model) return {.why_unread = "it " + fault.predicate};
   ModelSource source = folder.FileModel(kArchiveKind, entry.name);
   source.promises.signatures = true;  // So that `diff` does not pass over what it should have held.
   return {{source}};

@@ -122,7 +122,7 @@ constexpr Rule kCheckpointFileRules[] = {
         .summary = "A tensor's bytes do not match their checksum.",
         .details = "Every tensor's CRC32C is verified, as are the lengths and inner checksums of strings and variants. "
                    "TensorFlow raises `DataLossError`, but only when it reads that tensor. With `--no-weights`, only "
-                   "the object graph is verified.",
+                   "the object graph is verified. It also fires on the CRC-32 of a zip member or a gzip stream.",
         .help = "copy the index and its shards again, all from the same save",
         .check = ReportCheckpointFaults<CheckpointFault::Kind::kChecksumMismatch>,
         .reports_unreadable = true,

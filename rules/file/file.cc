@@ -35,9 +35,10 @@ constexpr Rule kFileRules[] = {
     },
     {
         .id = "file/too-large",
-        .summary = "A protobuf file has 2 GiB or more.",
+        .summary = "A protobuf file has 2 GiB or more, or an archive is past a limit.",
         .details = "Protobuf's parser takes 2,147,483,647 bytes at most, so TensorFlow cannot read the file either. "
-                   "Checkpoint shards have no such limit.",
+                   "Checkpoint shards have no such limit. It also fires on an archive or HDF5 file that is past one of "
+                   "modellint's own limits on members, nesting and unpacked size, which the message names.",
         .help = "keep the weights in variables rather than in constants",
         .check = ReportFileFaults<FileFault::Kind::kTooLarge>,
         .reports_unreadable = true,

@@ -70,6 +70,19 @@ TEST(Tar, KnowsACutInsideAHeaderOrAMember) {
   EXPECT_TRUE(TarOfBytes(bytes.substr(0, 2048)));  // Neither tar nor Python needs the zeros at the end.
 }
 
+TEST(Tar, TellsZerosThatHideMembersFromItsEnd) {
+  const std::string bytes = EncodedBytes("tar", "> x\ntext\n> y\nmore\n> z\nlast");
+  for (const size_t zeros : {512, 1024}) {
+    const auto tar = TarOfBytes(std::string(bytes).replace(1024, zeros, zeros, '\0'));
+    ASSERT_FALSE(tar) << zeros;
+    EXPECT_EQ(tar.error().predicate, "is damaged: zeros after 'x' end the tar, and the rest is never unpacked");
+  }
+  EXPECT_FALSE(TarOfBytes(std::string(size_t{2} << 20U, '\0')));
+  EXPECT_TRUE(TarOfBytes(std::string(10240, '\0')));
+  EXPECT_TRUE(TarOfBytes(bytes + std::string(size_t{3} << 20U, '\0')));
+  EXPECT_TRUE(TarOfBytes(bytes + "d41d8cd98f00b204e9800998ecf8427e  model.tar\n"));
+}
+
 TEST(Tar, NoFlippedByteOfAGzipStreamChangesAMemberUnnoticed) {
   const std::string content = NoiseOf(300);
   const std::string bytes = PackFiles("tar.gz", {{"x", content}});

@@ -35,7 +35,14 @@ TEST(Zip, PartsNamesByBackslashesOnlyIfMadeOnWindows) {
   std::string bytes = EncodedBytes("zip", "> d\\x\ntext");
   EXPECT_TRUE((*ZipOfBytes(bytes))->IsFile("a.zip/d\\x"));
   bytes[bytes.find("PK\1\2") + 5] = '\0';
-  EXPECT_TRUE((*ZipOfBytes(bytes))->IsFile("a.zip/d/x"));
+  EXPECT_EQ(*(*ZipOfBytes(bytes))->Read("a.zip/d/x", 100), "text\n");
+}
+
+TEST(Zip, RefusesAMemberWhoseNamesDiffer) {
+  std::string bytes = EncodedBytes("zip", "> name\ntext");
+  bytes[bytes.rfind("name")] = 'g';
+  EXPECT_EQ((*ZipOfBytes(bytes))->VerifyAll().value_or(ArchiveFault()).predicate,
+            "is damaged: the header of 'game' does not agree with the zip's list of members");
 }
 
 TEST(Zip, ChecksumsCoverEveryRangeOfALargeMember) {
