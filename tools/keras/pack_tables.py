@@ -6,7 +6,7 @@
 The first line lists the releases. Each other line is a key and its words. A word holds for the releases of the last
 mask before it, such as `#ff8`, whose lowest bit is the first release.
 
-    layers.Dense            a class: `!` before a required argument, `@` before its module, `+exact` if the arguments are all
+    layers.Dense            a class: its arguments (`!` if required), `@` and its module, `+exact` if it takes no others
     keras.layers.Dense      a public name: the key of its class
     h5.AvgPool2D            a name that the .h5 loader knows: the key of its class
     op.keras.src.ops.nn.Elu an operation: `+` and its arguments

@@ -8,7 +8,7 @@ Each line is a layer or operation as Keras saves it, without what has no bearing
 
 import json
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,7 @@ from keras import layers as n
 from keras import ops
 
 Shape = tuple[int | None, ...]
-Case = tuple[Callable[..., Any], list[Shape]]
+Case = tuple[Callable[..., Any], Sequence[Shape]]
 VECTOR, SEQUENCE, IMAGE, VOLUME = (6,), (9, 4), (9, 8, 4), (7, 6, 5, 4)
 BY_RANK = {1: SEQUENCE, 2: IMAGE, 3: VOLUME}
 LEFT_OUT = ("initializer", "regularizer", "constraint", "dtype", "trainable", "registered_name", "build_config", "seed")

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "base/text.h"
 #include "base/wildcard.h"
 #include "formats/keras/config/values.h"
 
@@ -20,19 +21,24 @@ bool TakesArgument(const std::vector<std::string_view>& words, std::string_view 
       words, [&](std::string_view word) { return word.substr(word.starts_with('!') ? 1 : 0) == argument; });
 }
 
-void ReportUnknownArgument(KerasClass type, const std::string& argument, const std::string& user, KerasLoader& loader) {
+void ReportUnknownArguments(KerasClass type, const std::vector<std::string>& arguments, const std::string& user,
+                            KerasLoader& loader) {
   const auto all = KerasRelease::All();
-  const auto takes = [&](const KerasRelease& release) { return TakesArgument(release.Words(type.key), argument); };
-  const auto later = std::find_if(all.begin() + (&loader.release() - all.data()), all.end(), takes);
+  const auto takes_all = [&](const KerasRelease& release) {
+    const std::vector<std::string_view> words = release.Words(type.key);
+    return std::ranges::all_of(arguments, [&](const std::string& argument) { return TakesArgument(words, argument); });
+  };
+  const auto later = std::find_if(all.begin() + (&loader.release() - all.data()), all.end(), takes_all);
   std::string help;
   if (later != all.end()) {
     help = fmt::format("load it with Keras {} or later, or save it with {}", later->name(), loader.name());
   } else if (loader.is_keras3() && loader.writer().starts_with('2')) {
     help = "load it with Keras 2 (the package tf-keras), or build the model in Keras 3 and load only the weights";
   }
-  loader.Report(
-      KerasFault::kUnknownArgument, fmt::format("{}.{}", type.name(), argument),
-      fmt::format("{} does not know the argument '{}' of {}, in {}", loader.name(), argument, type.name(), user), help);
+  loader.Report(KerasFault::kUnknownArgument, fmt::format("{}.{}", type.name(), arguments.front()),
+                fmt::format("{} does not know the argument{} {} of {}, in {}", loader.name(),
+                            arguments.size() > 1 ? "s" : "", QuotedList(arguments), type.name(), user),
+                help);
 }
 
 void CheckArgumentNames(KerasClass type, const KerasJson& config, const std::string& user, KerasLoader& loader) {
@@ -47,9 +53,11 @@ void CheckArgumentNames(KerasClass type, const KerasJson& config, const std::str
     const auto legacy = loader.release().Words(fmt::format("optimizers.legacy.{}", type.name()));
     words.insert(words.end(), legacy.begin(), legacy.end());
   }
+  std::vector<std::string> unknown;
   for (const auto& [argument, value] : config.items()) {
-    if (!TakesArgument(words, argument)) ReportUnknownArgument(type, argument, user, loader);
+    if (!TakesArgument(words, argument)) unknown.push_back(argument);
   }
+  if (!unknown.empty()) ReportUnknownArguments(type, unknown, user, loader);
   for (const std::string_view word : words) {
     if (!word.starts_with('!') || HasMember(config, word.substr(1))) continue;
     loader.Report(KerasFault::kBadArgument, fmt::format("{}.{}", user, word.substr(1)),

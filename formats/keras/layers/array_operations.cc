@@ -93,13 +93,13 @@ void InferStackOperation(LayerCall& call) {
 }
 
 void InferSplitOperation(LayerCall& call) {
-  constexpr int64_t kMostParts = 1024;
+  constexpr int64_t kMostSizes = 512;
   ExpectOperands(call, 1);
   const std::optional<int64_t> parts = IntegerIn(RequiredArgument(call, "indices_or_sections"));
   if (parts && *parts < 1) call.Refuse("cannot split into {} parts", *parts);
   KerasDims dims = call.Input().dims();
   const std::optional<ptrdiff_t> axis = OneAxis(call, "axis", dims.size());
-  if (!parts || *parts < 1 || *parts > kMostParts || !axis) return;
+  if (!parts || *parts < 1 || *parts * std::ssize(dims) > kMostSizes || !axis) return;
   int64_t& size = dims.begin()[*axis];
   if (size > 0 && size % *parts != 0)
     call.Refuse("cannot split axis {} of {} into {} equal parts", *axis, ShapeText(call.Input()), *parts);

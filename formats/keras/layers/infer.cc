@@ -15,7 +15,8 @@
 namespace modellint {
 namespace {
 
-// Inner models that are called many times could otherwise take the square of the config's size.
+// Inner models that are called many times could otherwise take the square of the config's size. Each input and
+// output counts too.
 constexpr int64_t kMaxLayerCalls = 1'000'000;
 
 const LayerRow* SearchLayerTables(const KerasLayer& layer) {
@@ -127,7 +128,8 @@ class LayerInference {
   }
 
   LayerOutputs Call(KerasLayer& layer, const LayerInputs& inputs) {
-    if (--budget_ < 0 || layer.kind == KerasLayer::Kind::kCustom) return std::nullopt;
+    budget_ -= 1 + std::ssize(inputs.tensors) + (layer.output_shapes ? std::ssize(*layer.output_shapes) : 0);
+    if (budget_ < 0 || layer.kind == KerasLayer::Kind::kCustom) return std::nullopt;
     if (layer.IsModel()) return CallModel(layer, inputs);
     const auto [entry, is_new] = rows_.try_emplace({layer.kind, layer.class_name});
     if (is_new) entry->second = SearchLayerTables(layer);
