@@ -12,7 +12,7 @@ inline ConfigKeys TopLevelKeys() {
   return {"version",   "extends",     "exclude",  "fail-on", "target",   "rules",
           "overrides", "conversions", "restores", "waivers", "baseline", "custom"};
 }
-inline ConfigKeys TargetKeys() { return {"tensorflow", "extra-ops", "keras", "custom-objects", "runtime"}; }
+inline ConfigKeys TargetKeys() { return {"tensorflow", "extra-ops", "devices", "keras", "custom-objects", "runtime"}; }
 inline ConfigKeys OverrideKeys() { return {"paths", "rules", "target"}; }
 inline ConfigKeys OverrideTargetKeys() { return {"runtime"}; }
 // In the order of TargetRuntime.

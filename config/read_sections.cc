@@ -76,6 +76,17 @@ class SectionReader {
     return static_cast<TargetRuntime>(found - names.begin());
   }
 
+  static bool ListsAccelerator(const YamlNode& devices) {
+    if (ReadList(devices, "'devices'").empty()) Refuse(devices.at, "'devices' must list CPU, GPU or TPU");
+    bool has_accelerator = false;
+    for (const YamlNode& item : ReadList(devices, "'devices'")) {
+      const std::string device = ToLower(ReadText(item, "a device"));
+      if (device != "cpu" && device != "gpu" && device != "tpu") RefuseUnknown(item, "device", {"CPU", "GPU", "TPU"});
+      has_accelerator = has_accelerator || device != "cpu";
+    }
+    return has_accelerator;
+  }
+
   void ReadTarget(const Record& target) {
     ModelOptions& options = config_.settings.model;
     options.runtime = ReadRuntime(target).value_or(options.runtime);
@@ -83,6 +94,7 @@ class SectionReader {
       options.tensorflow = ValueOrRefuse(ReleaseNamed(ReadText(*release, "'tensorflow'")), *release);
     }
     for (Pattern& op : ReadPatterns(target.Get("extra-ops"), "'extra-ops'")) options.extra_ops.push_back(std::move(op));
+    if (const YamlNode* devices = target.Find("devices")) options.has_accelerator = ListsAccelerator(*devices);
     if (const YamlNode* release = target.Find("keras")) {
       options.keras = ValueOrRefuse(KerasReleaseNamed(ReadText(*release, "'keras'")), *release);
     }

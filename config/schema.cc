@@ -57,9 +57,12 @@ constexpr std::string_view kSchemaFrame = R"json({
       "properties": {
         "tensorflow": {"description": "The release, such as '2.15'.", "type": ["string", "number"]},
         "extra-ops": {"description": "Patterns of ops that the runtime has beyond TensorFlow's own.", "$ref": "#/definitions/texts"},
+        "devices": {"description": "The kinds of device that run the models.",
+                    "anyOf": [{"$ref": "#/definitions/device"}, {"type": "array", "minItems": 1, "items": {"$ref": "#/definitions/device"}}, {"type": "null"}]},
         "keras": {"description": "The release of Keras, such as '3.10'.", "type": ["string", "number"]},
         "custom-objects": {"description": "Patterns of the classes and functions that the program gives to Keras.", "$ref": "#/definitions/texts"},
         "runtime": {"$ref": "#/definitions/runtime"}}},
+    "device": {"enum": ["CPU", "GPU", "TPU", "cpu", "gpu", "tpu"]},
     "runtime": {"description": "What opens the .tflite files."},
     "override": {"description": "Other settings for some models. Later overrides win.", "type": "object", "additionalProperties": false,
       "required": ["paths"],

@@ -51,11 +51,13 @@ constexpr auto kTypeFacts = std::to_array<TypeFacts>({
     {"float8_e5m2fnuz", 1, true},
     {"int4", 1},
     {"uint4", 1},
+    {"int2", 1},
+    {"uint2", 1},
+    {"float4_e2m1fn", 1, true},
 });
 constexpr int kTypeCount = static_cast<int>(kTypeFacts.size());
 
 constexpr auto kNarrowTypes = std::to_array<std::pair<DataType, std::string_view>>({
-    {kFloat4E2m1, "float4_e2m1fn"},
     {kFloat6E2m3, "float6_e2m3fn"},
     {kFloat6E3m2, "float6_e3m2fn"},
     {kFloat8E8m0, "float8_e8m0fnu"},

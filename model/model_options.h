@@ -44,6 +44,7 @@ struct ModelRoot {
 struct ModelOptions {
   std::string tensorflow{};  // A known release, such as "2.15"; empty if none was chosen.
   std::vector<Pattern> extra_ops{};
+  bool has_accelerator = false;           // A GPU or TPU, whose kernels we do not know.
   std::string keras{};                    // Likewise.
   std::vector<Pattern> custom_objects{};  // The classes and functions that the program gives to Keras.
   TargetRuntime runtime = TargetRuntime::kStock;

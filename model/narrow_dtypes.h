@@ -5,7 +5,6 @@
 // Floating types that TensorFlow has no number for. They have names, but are no IsDefinedType.
 namespace modellint {
 
-inline constexpr auto kFloat4E2m1 = static_cast<DataType>(1001);
 inline constexpr auto kFloat6E2m3 = static_cast<DataType>(1002);
 inline constexpr auto kFloat6E3m2 = static_cast<DataType>(1003);
 inline constexpr auto kFloat8E8m0 = static_cast<DataType>(1004);

@@ -38,7 +38,7 @@ constexpr auto kSafetensorsTypes = std::to_array<SafetensorsType>({
     {"F8_E8M0", kFloat8E8m0, 8},
     {"F6_E2M3", kFloat6E2m3, 6},
     {"F6_E3M2", kFloat6E3m2, 6},
-    {"F4", kFloat4E2m1, 4},
+    {"F4", tensorflow::DT_FLOAT4_E2M1FN, 4},
 });
 
 std::string SuggestSafetensorsType(std::string_view name) {
