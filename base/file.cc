@@ -21,15 +21,15 @@ class OpenDescriptorSource final : public ByteSource {
   ~OpenDescriptorSource() override { close(descriptor_); }
 
   Status ReadAt(uint64_t offset, std::span<char> buffer) const override {
-  while (!buffer.empty()) {
-    const ssize_t count = pread(descriptor_, buffer.data(), buffer.size(), static_cast<off_t>(offset));
-    if (count < 0 && errno == EINTR) continue;
-    if (count < 0) return LastSystemError();
-    if (count == 0) return Fail("it became shorter while it was being read");
-    buffer = buffer.subspan(static_cast<size_t>(count));
-    offset += static_cast<uint64_t>(count);
-  }
-  return {};
+    while (!buffer.empty()) {
+      const ssize_t count = pread(descriptor_, buffer.data(), buffer.size(), static_cast<off_t>(offset));
+      if (count < 0 && errno == EINTR) continue;
+      if (count < 0) return LastSystemError();
+      if (count == 0) return Fail("it became shorter while it was being read");
+      buffer = buffer.subspan(static_cast<size_t>(count));
+      offset += static_cast<uint64_t>(count);
+    }
+    return {};
   }
 
  private:

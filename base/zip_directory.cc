@@ -17,6 +17,7 @@ namespace modellint {
 namespace {
 
 constexpr std::string_view kZipEndSignature = "PK\x05\x06";
+constexpr uint64_t kZipEntryBytes = 46;
 constexpr uint64_t kZipEndBytes = 22;
 constexpr uint64_t kMaxZipCommentBytes = 65535;
 constexpr uint64_t kInZip64Field = 0xFFFFFFFF;
@@ -29,9 +30,13 @@ ArchiveFault DamagedZipDirectory() {
   return {ArchiveFault::Kind::kDamaged, "is damaged: the zip's list of members cannot be read"};
 }
 
-// How many bytes come before the zip, worked out as Python does. minizip does not tell, and minizip-ng even opens a zip
-// that has no end record.
-Result<uint64_t, ArchiveFault> ZipPreambleOf(const File& file) {
+struct ZipBounds {
+  uint64_t preamble = 0;
+  uint64_t directory_end = 0;
+};
+
+// Worked out as Python does. minizip does not tell, and minizip-ng even opens a zip that has no end record.
+Result<ZipBounds, ArchiveFault> ZipBoundsOf(const File& file) {
   constexpr uint64_t kLocatorBytes = 20;
   constexpr uint64_t kWideEndBytes = 56;
   const uint64_t start = file.size() - std::min(file.size(), kLocatorBytes + kZipEndBytes + kMaxZipCommentBytes);
@@ -49,7 +54,7 @@ Result<uint64_t, ArchiveFault> ZipPreambleOf(const File& file) {
   if (stated > start + end) return DamagedZipDirectory();
   // In a zip that has lost its end, this is the end of a zip stored inside.
   if (stated < start + end && StartsLikeZip(file)) return CutZip();
-  return start + end - stated;
+  return ZipBounds{start + end - stated, start + end - (is_zip64 ? kWideEndBytes + kLocatorBytes : 0)};
 }
 
 // Windows PowerShell 5 parts names by backslashes, and `unzip` follows it.
@@ -152,9 +157,9 @@ Result<std::vector<ArchiveMember>, ArchiveFault> ZipDirectory::Read() {
       head && head->size() == kZipEndBytes && head->starts_with(kZipEndSignature)) {
     return members;
   }
-  const auto preamble = ZipPreambleOf(stream_->file);
-  if (!preamble) return preamble.error();
-  preamble_ = *preamble;
+  const auto bounds = ZipBoundsOf(stream_->file);
+  if (!bounds) return bounds.error();
+  preamble_ = bounds->preamble;
   const auto unread = [&] { return stream_->error ? CannotRead(*stream_->error) : DamagedZipDirectory(); };
   zlib_filefunc64_def functions = stream_->Functions();
   zip_ = unzOpen2_64("", &functions);
@@ -166,9 +171,15 @@ Result<std::vector<ArchiveMember>, ArchiveFault> ZipDirectory::Read() {
   uint64_t name_bytes = 0;
   std::array<char, kMaxMemberNameBytes + 1> name{};
   std::array<char, 1024> extra{};
-  for (uint64_t i = 0; i < whole.number_entry; ++i) {
+  // Python reads the list to its end, whatever count is stated: past 65,535, some programs let that wrap around.
+  stream_->first_jump.reset();
+  unzGoToFirstFile(zip_);
+  const uint64_t start = stream_->first_jump.value_or(0);
+  const uint64_t first = unzGetOffset64(zip_);
+  for (uint64_t read = 0; start + read < bounds->directory_end;) {
+    if (members.size() == kMaxArchiveMembers) return TooManyMembers();
     unz_file_info64 info{};
-    if ((i == 0 ? unzGoToFirstFile(zip_) : unzGoToNextFile(zip_)) != UNZ_OK ||
+    if (unzSetOffset64(zip_, first + read) != UNZ_OK ||
         unzGetCurrentFileInfo64(zip_, &info, name.data(), name.size(), extra.data(), extra.size(), nullptr, 0) !=
             UNZ_OK) {
       return unread();
@@ -186,8 +197,9 @@ Result<std::vector<ArchiveMember>, ArchiveFault> ZipDirectory::Read() {
                         .crc = static_cast<uint32_t>(info.crc),
                         .method = static_cast<uint16_t>(info.compression_method),
                         .is_encrypted = (info.flag & 1U) != 0,
-                        .directory_offset = static_cast<uint64_t>(unzGetOffset64(zip_)),
+                        .directory_offset = first + read,
                         .zip64_offset = zip64_offset});
+    read += kZipEntryBytes + info.size_filename + info.size_file_extra + info.size_file_comment;
   }
   return members;
 }

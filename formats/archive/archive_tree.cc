@@ -49,10 +49,10 @@ ArchiveTree::Archive* ArchiveTree::ArchiveAt(const std::string& path) const {
 }
 
 std::optional<ArchiveTree::Member> ArchiveTree::MemberAt(const std::string& path) const {
-  const std::vector<std::string_view> starts = ArchivesOnPath(path);
-  for (auto start = starts.rbegin(); start != starts.rend(); ++start) {
-    if (start->size() == path.size()) continue;
-    if (Archive* archive = ArchiveAt(std::string(*start))) return Member{archive, path.substr(start->size())};
+  for (std::vector<std::string_view> starts = ArchivesOnPath(path); !starts.empty(); starts.pop_back()) {
+    const std::string start(starts.back());
+    if (start == path) continue;
+    if (Archive* archive = ArchiveAt(start)) return Member{archive, path.substr(start.size())};
   }
   return std::nullopt;
 }

@@ -48,7 +48,7 @@ struct ReportFields {
   }
 
   template <typename Number>
-    requires std::is_scalar_v<Number>
+  requires std::is_scalar_v<Number>
   void One(Number& field) {
     auto number = static_cast<uint64_t>(field);
     stream.Number(number);

@@ -58,8 +58,9 @@ FileFault ExplainHdf5Failure(const File& file, const Hdf5Failure& failure) {
     case Hdf5Failure::Kind::kUnreadable:
       return Unreadable(file.path(), {failure.detail});
     default:
-      return DamagedHdf5(file, failure.detail.empty() ? "its HDF5 header cannot be read"
-                                                      : fmt::format("the HDF5 object '{}' cannot be read", failure.detail));
+      return DamagedHdf5(file, failure.detail.empty()
+                                   ? "its HDF5 header cannot be read"
+                                   : fmt::format("the HDF5 object '{}' cannot be read", failure.detail));
   }
 }
 

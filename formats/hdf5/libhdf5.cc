@@ -34,7 +34,8 @@ DrivenFile& Driven() {
 herr_t ReadDriven(H5FD_t* /*handle*/, H5FD_mem_t /*type*/, hid_t /*transfer*/, haddr_t offset, size_t size, void* out) {
   DrivenFile& driven = Driven();
   const std::span<char> buffer(static_cast<char*>(out), size);
-  const size_t present = std::min<uint64_t>(size, driven.file->size() - std::min<uint64_t>(offset, driven.file->size()));
+  const size_t present =
+      std::min<uint64_t>(size, driven.file->size() - std::min<uint64_t>(offset, driven.file->size()));
   if (present > 0 && offset + present > driven.readable_bytes) return -1;
   if (const Status read = driven.file->ReadAt(offset, buffer.first(present)); !read) {
     driven.error = read.error();

@@ -40,8 +40,8 @@ bool StepThrough(Hdf5Dims& at, const Hdf5Dims& step, const Hdf5Dims& end, size_t
 std::string WhyFiltersAreNotRead(hid_t creation) {
   for (int i = 0; i < H5Pget_nfilters(creation); ++i) {
     std::array<char, 32> name{};
-    const H5Z_filter_t filter =
-        H5Pget_filter2(creation, static_cast<unsigned>(i), nullptr, nullptr, nullptr, name.size(), name.data(), nullptr);
+    const H5Z_filter_t filter = H5Pget_filter2(creation, static_cast<unsigned>(i), nullptr, nullptr, nullptr,
+                                               name.size(), name.data(), nullptr);
     if (H5Zfilter_avail(filter) > 0) continue;
     if (name.front() == '\0') return fmt::format("it is compressed with HDF5 filter {}", filter);
     return fmt::format("it is compressed with the filter '{}'", name.data());
@@ -74,9 +74,11 @@ class DatasetCopy {
       ReportChildProgress();
       for (size_t i = 0; i < dims_.size(); ++i) count[i] = std::min(block_[i], dims_[i] - start[i]);
       const Hdf5Id memory(H5Screate_simple(static_cast<int>(count.size()), count.data(), nullptr));
-      if (!node_.shape.IsScalar()) H5Sselect_hyperslab(*space, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr);
+      if (!node_.shape.IsScalar())
+        H5Sselect_hyperslab(*space, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr);
       std::ranges::fill(values, '\0');  // What was never written may be left alone.
-      if (H5Dread(dataset_, *plain, *memory, *space, H5P_DEFAULT, values.data()) < 0) return LastHdf5Failure(node_.path);
+      if (H5Dread(dataset_, *plain, *memory, *space, H5P_DEFAULT, values.data()) < 0)
+        return LastHdf5Failure(node_.path);
       if (const Status written = Write(values, start, count); !written) {
         return {Hdf5Failure::Kind::kUnreadable, written.error().message};
       }

@@ -45,6 +45,12 @@ TEST(Zip, RefusesAMemberWhoseNamesDiffer) {
             "is damaged: the header of 'game' does not agree with the zip's list of members");
 }
 
+TEST(Zip, ListsEveryMemberWhateverCountIsStated) {
+  std::string bytes = EncodedBytes("zip", "> x\n> y\n> z");
+  bytes[bytes.size() - 14] = bytes[bytes.size() - 12] = 1;
+  EXPECT_EQ((*ZipOfBytes(bytes))->members().size(), 3);
+}
+
 TEST(Zip, ChecksumsCoverEveryRangeOfALargeMember) {
   std::string content(2 * kBytesPerTask + 5, 'a');
   std::string bytes = PackFiles("zip", {{"big", content}, {"small", "b"}});

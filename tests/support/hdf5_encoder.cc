@@ -43,8 +43,8 @@ hid_t Hdf5StringType(size_t size) {
 
 hid_t Hdf5TypeNamed(const std::string& name) {
   const std::map<std::string, hid_t> plain = {
-      {"float32", H5T_IEEE_F32LE}, {"float64", H5T_IEEE_F64LE}, {"int8", H5T_STD_I8LE},   {"int16", H5T_STD_I16LE},
-      {"int32", H5T_STD_I32LE},    {"int64", H5T_STD_I64LE},    {"uint8", H5T_STD_U8LE},  {"uint16", H5T_STD_U16LE},
+      {"float32", H5T_IEEE_F32LE}, {"float64", H5T_IEEE_F64LE}, {"int8", H5T_STD_I8LE},  {"int16", H5T_STD_I16LE},
+      {"int32", H5T_STD_I32LE},    {"int64", H5T_STD_I64LE},    {"uint8", H5T_STD_U8LE}, {"uint16", H5T_STD_U16LE},
       {"uint32", H5T_STD_U32LE},   {"uint64", H5T_STD_U64LE},
   };
   if (plain.contains(name)) return H5Tcopy(plain.at(name));
