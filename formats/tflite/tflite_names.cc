@@ -67,7 +67,7 @@ constexpr std::array<TfliteType, 19> kTfliteTypes = {{
 
 // Their codes follow those of kTfliteTypes.
 constexpr std::array<LiteRtType, 4> kLiteRtTypes = {{
-    {"int2", tensorflow::DT_INVALID, "2.21"},
+    {"int2", tensorflow::DT_INT2, "2.21"},
     {"uint4", tensorflow::DT_UINT4, "2.21"},
     {"float8_e4m3fn", tensorflow::DT_FLOAT8_E4M3FN, "2.23"},
     {"float8_e5m2", tensorflow::DT_FLOAT8_E5M2, "2.23"},

@@ -36,6 +36,8 @@ bool HasCollapsedRange(const DeclaredTensor& tensor) {
 
 // The bias of an operator that computes in integers, or none.
 DeclaredTensor IntegerBiasOf(const WeightedOperands& operands) {
+  // A collapsed input is the cause of whatever is wrong with the bias.
+  if (HasCollapsedRange(operands.input)) return {};
   const DataType type = operands.bias.dtype();
   const bool is_integer = type == tensorflow::DT_INT32 || type == tensorflow::DT_INT64;
   return is_integer && HasOneSoundScale(operands.input) ? operands.bias : DeclaredTensor();
