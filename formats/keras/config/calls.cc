@@ -57,7 +57,7 @@ class CallReader {
 
  private:
   bool IsPlainLayer() const {
-    return layer_.kind == KerasLayer::Kind::kBuiltIn && loader_.is_keras3() &&
+    return (layer_.kind == KerasLayer::Kind::kBuiltIn || layer_.IsModel()) && loader_.is_keras3() &&
            !MatchesWildcards("*Lambda *Layer *Wrapper", layer_.class_name);
   }
 

@@ -83,7 +83,8 @@ void CheckCompileValues(const KerasJson& config, KerasLoader& loader) {
   }
   const KerasJson& weights = MemberOf(config, "loss_weights");
   if (IsTruthy(weights) && !weights.is_structured() && !weights.is_number_float()) refuse("loss_weights");
-  if (!loader.is_h5() && HasMember(config, "optimizer") && MemberOf(config, "optimizer").is_null()) refuse("optimizer");
+  const std::string_view optimizer = loader.is_h5() ? "optimizer_config" : "optimizer";
+  if (HasMember(config, optimizer) && MemberOf(config, optimizer).is_null()) refuse(optimizer);
 }
 
 }  // namespace

@@ -40,6 +40,15 @@ bool IsNoPermutation(const GivenArguments& in) {
          (dims.front() != 1 || dims.back() != std::ssize(dims) || std::ranges::adjacent_find(dims) != dims.end());
 }
 
+bool PadsOutputByStride(const GivenArguments& in) {
+  const std::vector<int64_t> padding = IntegersIn(in["output_padding"]).value_or(std::vector<int64_t>());
+  const std::vector<int64_t> strides = IntegersIn(in["strides"]).value_or(std::vector<int64_t>());
+  for (size_t i = 0; !padding.empty() && i < strides.size(); ++i) {
+    if (padding[std::min(i, padding.size() - 1)] >= strides[i]) return true;
+  }
+  return false;
+}
+
 bool RepeatsToken(const GivenArguments& in) {
   const KerasJson& tokens = in["vocabulary"];
   return tokens.is_array() && std::set<KerasJson>(tokens.begin(), tokens.end()).size() < tokens.size();
@@ -101,6 +110,15 @@ constexpr auto kContradictions = std::to_array<ContradictionRow>({
     {"TextVectorization",
      [](const GivenArguments& in) { return !HasMember(in.config, "standardize") || !HasMember(in.config, "split"); },
      "lacks 'standardize' or 'split'"},
+    {"BatchNormalization", [](const GivenArguments& in) { return in["axis"].is_array(); },
+     "has a list for its 'axis', as Keras 2 writes it"},
+    {"Conv*Transpose", PadsOutputByStride, "has an 'output_padding' that is not below its strides"},
+    {"EinsumDense",
+     [](const GivenArguments& in) { return !IntegerIn(in["output_shape"]) && !ShapeIn(in["output_shape"]); },
+     "has no valid 'output_shape'"},
+    {"RandomContrast",
+     [](const GivenArguments& in) { return HasMember(in.config, "value_range") && in["value_range"].size() < 2; },
+     "has no two numbers as its 'value_range'"},
     {"CategoryEncoding", [](const GivenArguments& in) { return !in.Given("num_tokens"); }, "has no 'num_tokens'"},
     {"CategoryEncoding", [](const GivenArguments& in) { return in.Given("output_mode") && !in.Encodes(); },
      "cannot give integers"},
@@ -120,9 +138,8 @@ constexpr auto kContradictions = std::to_array<ContradictionRow>({
     {"*Lookup TextVectorization", HasTooManyTokens, "has a vocabulary of more than 'max_tokens'"},
     {"TextVectorization", [](const GivenArguments& in) { return in.Given("output_sequence_length") && in.Encodes(); },
      "has an 'output_sequence_length', but does not give integers"},
-    {"TextVectorization",
-     [](const GivenArguments& in) { return in.On("ragged") && (in.Encodes() || in.Given("output_sequence_length")); },
-     "is ragged, but gives rows of one length"},
+    {"TextVectorization", [](const GivenArguments& in) { return in.On("ragged") && in.Encodes(); },
+     "is ragged, but does not give integers"},
     {"Ada* Nadam RMSprop SGD Ftrl Lion Lamb", ClipsInSeveralWays, "clips gradients in more than one way"},
 });
 

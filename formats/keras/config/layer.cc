@@ -76,10 +76,7 @@ class LayerReader {
   KerasClass FindClass(const KerasJson& object, bool is_legacy, const std::string& user) {
     const bool is_users_own = !loader_.is_keras3() && HasMember(object, "module") &&
                               !MatchesWildcards("keras* tf_keras* tensorflow*", StringAt(object, "module"));
-    // Keras 2 falls back on the module for the layers that its list lacks.
-    const bool is_unlisted = !loader_.is_keras3() && HasMember(object, "module") &&
-                             loader_.release().Words(fmt::format("h5.{}", StringAt(object, "class_name"))).empty();
-    if (!is_legacy || is_users_own || is_unlisted) return FindClassByModule(object, user, loader_);
+    if (!is_legacy || is_users_own) return FindClassByModule(object, user, loader_);
     const KerasClass type = FindLegacyLayer(object, user, loader_);
     if (!type || !IsOfNamesake(type, MemberOf(object, "config"), loader_)) return type;
     ReportCustomObject(type.name(), object, user, loader_);
@@ -104,6 +101,12 @@ class LayerReader {
       layer.config = config;
     }
     CheckArguments(type, *layer.config, user, loader_);
+    if (is_legacy && loader_.release().IsAtLeast(3, 15) && StringAt(*layer.config, "score_mode") == "dot") {
+      loader_.Report(
+          KerasFault::kBadArgument, "score_mode",
+          fmt::format("{} takes the 'score_mode' of {} for the function keras.layers.dot", loader_.name(), user),
+          "save it as .keras");
+    }
     const std::string_view function = StringAt(*layer.config, "function");
     if (layer.class_name == "Lambda" && StringAt(MemberOf(object, "config"), "function_type") == "function") {
       ReportCustomObject(function, KerasJson(), user, loader_);

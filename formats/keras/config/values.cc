@@ -108,9 +108,9 @@ constexpr auto kValueRules = std::to_array<ValueRule>({
     {"output_mode", "TextVectorization *Lookup Hashing HashedCrossing Discretization CategoryEncoding", Wanted::kChoice,
      kOrNull, "int one_hot multi_hot count tf_idf tf-idf binary"},
     {"rate", kDropouts, Wanted::kRate},
-    {"dropout", "*Attention", Wanted::kRate},
+    {"dropout", "MultiHeadAttention GroupedQueryAttention", Wanted::kRate},
     {"dropout recurrent_dropout", kRecurrent, Wanted::kNumber},
-    {"noise_shape", "Dropout AlphaDropout", Wanted::kList, kOrNull | kKeras3Only},
+    {"noise_shape", "Dropout", Wanted::kList, kOrNull | kKeras3Only},
     {"stddev", "GaussianNoise", Wanted::kNotNegative},
     {"seed", "*Attention", Wanted::kChoice, kOrNull, "*"},
     {"seed", kRecurrent, Wanted::kInteger, kOrNull | kKeras3Only},
@@ -124,7 +124,8 @@ constexpr auto kValueRules = std::to_array<ValueRule>({
     {"shared_axes", "PReLU", Wanted::kIntegers, kOrNull},
     {"dims", "Permute", Wanted::kList},
     {"target_shape", "Reshape", Wanted::kNewShape},
-    {"epsilon momentum", "BatchNormalization LayerNormalization GroupNormalization", Wanted::kNumber},
+    {"epsilon", "LayerNormalization", Wanted::kNumber, kOrNull},
+    {"epsilon momentum", "BatchNormalization GroupNormalization", Wanted::kNumber},
     {"max_value", "ReLU", Wanted::kNotNegative, kOrNull | kKeras3Only},
     {"negative_slope threshold", "ReLU LeakyReLU", Wanted::kNotNegative, kKeras3Only},
     {"alpha", "ELU", Wanted::kNumber},
@@ -138,7 +139,7 @@ constexpr auto kValueRules = std::to_array<ValueRule>({
     {"factor", "RandomGrayscale", Wanted::kRate},
     {"factor", "RandomSharpness RandomInvert RandomErasing RandomPerspective RandomGaussianBlur", Wanted::kFactor},
     {"value_range",
-     "RandomBrightness RandomContrast RandomHue RandomSaturation RandomSharpness RandomColor* AutoContrast "
+     "RandomBrightness RandomHue RandomSaturation RandomSharpness RandomColor* AutoContrast "
      "Equalization Solarization",
      Wanted::kRange},
     {"seed", "RandomCrop RandomFlip RandomRotation RandomZoom RandomTranslation RandomContrast RandomBrightness",
@@ -202,7 +203,7 @@ bool AreMargins(const KerasJson& value, size_t rank) {
 }
 
 bool IsLooseFactor(const KerasJson& value) {
-  if (!value.is_array()) return IsBetween(value, -1, 1);
+  if (!value.is_array() || value.empty()) return !IsTruthy(value) || IsBetween(value, -1, 1);
   return value.size() == 2 && IsBetween(value[0], -HUGE_VAL, 1) && IsBetween(value[1], -1);
 }
 

@@ -58,8 +58,8 @@ std::string WhyNoBuildConfig(const KerasLayer& layer, const LayerRow& row, bool 
   if (HasMember(config, "input_shape")) {
     const KerasJson& shape = MemberOf(config, "input_shape");
     const bool is_list = shape.is_array() && !shape.empty() && shape[0].is_array();
-    const bool needs_list = row.takes == LayerTakes::kOnlyList || row.takes == LayerTakes::kList;
-    if (needs_list && !is_list) return "has no list of shapes in its 'build_config'";
+    if (row.takes == LayerTakes::kOnlyList ? !is_list : row.takes == LayerTakes::kList && shape.size() < 2)
+      return "has no list of shapes in its 'build_config'";
     const bool is_short = layer.class_name == "TimeDistributed" && shape.size() < 3 && !is_list;
     return is_short ? "has a shape of fewer than 3 axes in its 'build_config'" : "";
   }
