@@ -12,11 +12,13 @@ inline ConfigKeys TopLevelKeys() {
   return {"version",   "extends",     "exclude",  "fail-on", "target",   "rules",
           "overrides", "conversions", "restores", "waivers", "baseline", "custom"};
 }
-inline ConfigKeys TargetKeys() { return {"tensorflow", "extra-ops", "devices", "keras", "custom-objects", "runtime"}; }
+inline ConfigKeys TargetKeys() {
+  return {"tensorflow", "extra-ops", "devices", "keras", "custom-objects", "model-roots", "runtime"};
+}
 inline ConfigKeys OverrideKeys() { return {"paths", "rules", "target"}; }
 inline ConfigKeys OverrideTargetKeys() { return {"runtime"}; }
 // In the order of TargetRuntime.
-inline ConfigKeys RuntimeNames() { return {"tflite", "tflite-micro", "tflite-gpu", "mediapipe"}; }
+inline ConfigKeys RuntimeNames() { return {"tflite", "tflite-micro", "tflite-gpu", "mediapipe", "opencv"}; }
 inline ConfigKeys ConversionKeys() { return {"flags", "model", "output"}; }
 inline ConfigKeys RestoreKeys() { return {"graph", "checkpoint", "may-differ", "rename"}; }
 inline ConfigKeys WaiverKeys() { return {"rule", "reason", "path", "subject", "until"}; }

@@ -87,8 +87,20 @@ class SectionReader {
     return has_accelerator;
   }
 
+  ModelRoot ReadModelRoot(const YamlEntry& entry) const {
+    std::string served = entry.key.text;
+    if (!served.starts_with('/') && !Contains(served, "://")) {
+      Refuse(entry.key.at, "'{}' is no absolute path; 'model-roots' leads from the server's path to the folder here",
+             served);
+    }
+    while (served.ends_with('/')) served.pop_back();
+    return {std::move(served), DisplayPath(JoinPath(folder_, ReadName(entry.value, "a model root's folder")))};
+  }
+
   void ReadTarget(const Record& target) {
     ModelOptions& options = config_.settings.model;
+    for (const YamlEntry& entry : ReadMap(target.Get("model-roots"), "'model-roots'"))
+      options.model_roots.push_back(ReadModelRoot(entry));
     options.runtime = ReadRuntime(target).value_or(options.runtime);
     if (const YamlNode* release = target.Find("tensorflow")) {
       options.tensorflow = ValueOrRefuse(ReleaseNamed(ReadText(*release, "'tensorflow'")), *release);

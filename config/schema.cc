@@ -61,9 +61,11 @@ constexpr std::string_view kSchemaFrame = R"json({
                     "anyOf": [{"$ref": "#/definitions/device"}, {"type": "array", "minItems": 1, "items": {"$ref": "#/definitions/device"}}, {"type": "null"}]},
         "keras": {"description": "The release of Keras, such as '3.10'.", "type": ["string", "number"]},
         "custom-objects": {"description": "Patterns of the classes and functions that the program gives to Keras.", "$ref": "#/definitions/texts"},
+        "model-roots": {"description": "From a folder as the server sees it to the folder here, relative to this file.", "type": ["object", "null"],
+                        "additionalProperties": {"type": "string"}},
         "runtime": {"$ref": "#/definitions/runtime"}}},
     "device": {"enum": ["CPU", "GPU", "TPU", "cpu", "gpu", "tpu"]},
-    "runtime": {"description": "What opens the .tflite files."},
+    "runtime": {"description": "What opens the .tflite files or the frozen graphs."},
     "override": {"description": "Other settings for some models. Later overrides win.", "type": "object", "additionalProperties": false,
       "required": ["paths"],
       "properties": {

@@ -29,6 +29,7 @@ ENDINGS = {
     "canonical_bytes": ("saved_model.pb",),
     "config": (".yaml", "baseline.json"),
     "converter_command": (".sh", ".flags"),
+    "server": (".sh", ".config", "config.pbtxt"),
     "tfrecord": ("tf_serving_warmup_requests",),
     "safetensors": (".safetensors", ".safetensors.index.json"),
     "tfjs": ("model.json",),

@@ -4,6 +4,8 @@
 #include "proto/collections.pb.h"
 #include "proto/meta_graph.pb.h"
 #include "proto/model_flags.pb.h"
+#include "proto/server_config.pb.h"
+#include "proto/triton.pb.h"
 #include "proto/variable.pb.h"
 #include "proto/view.pb.h"
 
@@ -12,10 +14,11 @@ namespace modellint {
 // Each by one of its messages, which also makes the linker keep it.
 std::vector<const google::protobuf::FileDescriptor*> SchemaFiles() {
   return {
-      tensorflow::TensorProto::descriptor()->file(),      tensorflow::GraphDef::descriptor()->file(),
-      tensorflow::VariableDef::descriptor()->file(),      tensorflow::BundleEntryProto::descriptor()->file(),
-      tensorflow::SavedObjectGraph::descriptor()->file(), tensorflow::MetaGraphDef::descriptor()->file(),
-      tensorflow::CondContextDef::descriptor()->file(),   tflite::ModelFlags::descriptor()->file(),
+      tensorflow::TensorProto::descriptor()->file(),          tensorflow::GraphDef::descriptor()->file(),
+      tensorflow::VariableDef::descriptor()->file(),          tensorflow::BundleEntryProto::descriptor()->file(),
+      tensorflow::SavedObjectGraph::descriptor()->file(),     tensorflow::MetaGraphDef::descriptor()->file(),
+      tensorflow::CondContextDef::descriptor()->file(),       tflite::ModelFlags::descriptor()->file(),
+      tensorflow::serving::ModelConfig::descriptor()->file(), inference::ModelConfig::descriptor()->file(),
   };
 }
 

@@ -66,6 +66,13 @@ const RuleList& Catalog() {
     ADD_RULES(ObjectPackageRules);
     ADD_RULES(ShapeRules);
     ADD_RULES(ServingRules);
+    ADD_RULES(ServingTritonRules);
+    ADD_RULES(ServerFileRules);
+    ADD_RULES(ServerModelRules);
+    ADD_RULES(ServerVersionRules);
+    ADD_RULES(ServerCommandRules);
+    ADD_RULES(TritonRules);
+    ADD_RULES(OpenCvRules);
     ADD_RULES(PolicyContentRules);
     ADD_RULES(PolicySignatureRules);
     ADD_RULES(PolicyDeviceRules);

@@ -10,6 +10,7 @@
 #include "cli/run/configs.h"
 #include "config/finder.h"
 #include "formats/formats.h"
+#include "formats/server/triton.h"
 #include "formats/tensorflow/checkpoint/checkpoint_names.h"
 
 namespace modellint {
@@ -118,6 +119,9 @@ Result<Discovery> DiscoverAffected(Commit& commit, const Arguments& arguments, D
     if (const Status added = affected.AddThrough(config); !added) return added.error();
   }
   std::vector<std::string> paths = affected.paths();
+  for (const std::string& path : commit.changed()) {
+    if (auto config = TritonConfigAbove(commit.tree(), path)) paths.push_back(std::move(*config));
+  }
   if (!arguments.baseline.empty() && commit.changed().contains(DisplayPath(arguments.baseline)))
     paths.emplace_back(".");
   std::ranges::replace(paths, std::string(kStandardInput), fmt::format("./{}", kStandardInput));

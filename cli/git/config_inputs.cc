@@ -3,8 +3,24 @@
 #include "base/path.h"
 #include "cli/run/configs.h"
 #include "config/config.h"
+#include "formats/formats.h"
+#include "formats/server/deployment.h"
+#include "formats/server/server.h"
 
 namespace modellint {
+namespace {
+
+void LinkServerFiles(const Tree& tree, const std::string& folder, const ModelOptions& options, ConfigInputs& inputs) {
+  const Result<Discovery> found = Discover(tree, Formats(), std::vector{folder});
+  if (!found) return;
+  for (const ModelSource& source : found->models) {
+    const std::unique_ptr<Model> model = source.format == &kServerFormat ? Model::Load(source, options) : nullptr;
+    if (model == nullptr) continue;
+    for (std::string& path : MappedPathsOf(*model)) inputs.links.emplace_back(std::move(path), source.file);
+  }
+}
+
+}  // namespace
 
 ConfigInputs InputsOf(const Tree& tree, const std::string& config_file) {
   ConfigInputs inputs;
@@ -21,6 +37,8 @@ ConfigInputs InputsOf(const Tree& tree, const std::string& config_file) {
   }
   for (const auto& [graph, restore] : config->restores)
     inputs.links.emplace_back(restore.checkpoint, DisplayPath(graph));
+  if (!config->settings.model.model_roots.empty())
+    LinkServerFiles(tree, FolderOf(DisplayPath(config_file)), config->settings.model, inputs);
   return inputs;
 }
 

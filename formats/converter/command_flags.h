@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/converter/shell/shell_word.h"
+#include "formats/shell/shell_word.h"
 
 // The flags that each converter program reads.
 namespace modellint {

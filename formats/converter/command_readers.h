@@ -7,7 +7,7 @@
 
 #include "formats/converter/converter_line.h"
 #include "formats/converter/request.h"
-#include "formats/converter/shell/shell_word.h"
+#include "formats/shell/shell_word.h"
 
 // Each reader fills in a request's flags from a command line, and adds to its faults. A flag that the converter
 // refuses is left out, and so is all that depends on it.

@@ -13,7 +13,7 @@
 
 #include "formats/converter/command_flags.h"
 #include "formats/converter/shell/converter_command.h"
-#include "formats/converter/shell/shell_word.h"
+#include "formats/shell/shell_word.h"
 #include "model/place.h"
 
 namespace modellint {

@@ -124,8 +124,11 @@ void ConverterRequests::AddScript(const Model& model) {
     if (LacksV1Switch(command.arguments)) command.pinned_to_1x_by = pins.WhatPinsTensorFlow1(command);
   }
   AddCommands(commands, model.options().conversions, file);
-  if (!requests_.empty() && !IsFlagfileName(file))
-    requests_.front().encoding_fault = FindEncodingFault(*bytes, commands);
+  if (requests_.empty() || IsFlagfileName(file)) return;
+  std::vector<CallExtent> extents;
+  for (const ConverterCommand& command : commands)
+    extents.push_back({command.place, command.arguments.empty() ? command.place : command.arguments.back().place()});
+  requests_.front().encoding_fault = FindEncodingFault(*bytes, extents, "converter");
 }
 
 void ConverterRequests::AddCommands(std::span<ConverterCommand> commands, std::span<const Conversion> configured,

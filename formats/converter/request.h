@@ -12,7 +12,7 @@
 
 #include "formats/converter/command_flags.h"
 #include "formats/converter/listed_array.h"
-#include "formats/converter/shell/script_encoding.h"
+#include "formats/shell/script_encoding.h"
 #include "formats/tflite/tflite_model.h"
 #include "model/model.h"
 #include "model/place.h"

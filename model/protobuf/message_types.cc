@@ -26,7 +26,7 @@ const google::protobuf::Descriptor* FindMessageType(std::string_view name) {
   const std::string wanted = WithCurrentPackage(name);
   for (const auto* type : AllMessageTypes()) {
     const std::string_view full_name = View(type->full_name());
-    if (full_name == wanted || full_name.substr(full_name.find('.') + 1) == wanted) return type;
+    if (full_name == wanted || full_name.substr(View(type->file()->package()).size() + 1) == wanted) return type;
   }
   return nullptr;
 }

@@ -11,6 +11,7 @@ namespace {
 void GraphIsForTensorFlow(const Program& program, Reporter& out) {
   const Model& model = program.model();
   if (IsOpenCvGraph(model)) {
+    if (model.options().runtime == TargetRuntime::kOpenCv) return;
     const std::string& twin = model.Derived<FrozenTwin>().path;
     out.Add(
         InFile(model.source().file), "OpenCV",
@@ -38,7 +39,7 @@ constexpr Rule kGraphOtherRuntimeRules[] = {
             "checked, and `graph/dangling-input` reports only what the frozen graph beside it lacks too. A "
             "graph with emptied constants beside `weights_manifest.json` is one for TensorFlow.js 0.x: it gets "
             "a note, and all checks but those that need the values.",
-        .help = "if it is only ever given to cv2.dnn.readNetFromTensorflow, waive this or exclude the file",
+        .help = "if it is only ever given to cv2.dnn.readNetFromTensorflow, set target.runtime to opencv",
         .check = Each<GraphIsForTensorFlow>,
     },
 };

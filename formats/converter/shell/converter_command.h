@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <functional>
 #include <optional>
 #include <string>
@@ -9,15 +8,14 @@
 
 #include "base/result.h"
 #include "base/tree.h"
-#include "formats/converter/shell/shell_location.h"
-#include "formats/converter/shell/shell_word.h"
+#include "formats/shell/shell_location.h"
+#include "formats/shell/shell_script.h"
+#include "formats/shell/shell_word.h"
 #include "model/place.h"
 
 // Finds the arguments of `tflite_convert` and `toco` in shell scripts and flagfiles. Nothing is ever run.
 namespace modellint {
 
-// Of a script, or of a flagfile with all that it includes.
-inline constexpr uint64_t kMaxScriptBytes = uint64_t{4} << 20U;
 inline constexpr int kMaxFlagfileDepth = 32;
 
 struct ConverterCommand {

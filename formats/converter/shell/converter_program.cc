@@ -10,66 +10,12 @@
 namespace modellint {
 namespace {
 
-// A program that runs the command which follows its own options.
-struct CommandWrapper {
-  std::string_view name;
-  std::string_view valued_options{};  // Those that take the next word, each between blanks.
-  int operands = 0;                   // Words of its own that are no options, such as `run` or a duration.
-};
-
-constexpr std::array<CommandWrapper, 22> kCommandWrappers = {{
-    {"sudo", " -u -g -h -p -C -D --user --group "},
-    {"doas", " -u "},
-    {"time", " -f -o "},
-    {"exec", " -a "},
-    {"env", " -u -C --unset --chdir "},
-    {"command"},
-    {"nice", " -n "},
-    {"ionice", " -c -n "},
-    {"nohup"},
-    {"setsid"},
-    {"stdbuf", " -i -o -e "},
-    {"timeout", " -k -s ", 1},
-    {"taskset", "", 1},
-    {"xargs", " -a -d -n -I -L -P "},
-    {"uv", " -p --python --with --project --group --extra ", 1},
-    {"poetry", "", 1},
-    {"pipenv", "", 1},
-    {"pdm", "", 1},
-    {"pixi", " -e ", 1},
-    {"conda", " -n -p --name --prefix ", 1},
-    {"mamba", " -n -p --name --prefix ", 1},
-    {"micromamba", " -n -p --name --prefix ", 1},
-}};
-
 std::string_view AfterLast(std::string_view text, std::string_view separators) {
   return text.substr(text.find_last_of(separators) + 1);
 }
 
-bool IsConverterName(std::string_view name) { return name == "tflite_convert" || name == "toco"; }
-
-// Moves `call.program` to the wrapped command. False if the wrapper runs none.
-bool SkipWrapper(const CommandWrapper& wrapper, std::span<const ShellWord> words, ConverterCall& call) {
-  call.incomplete |= wrapper.name == "xargs";
-  int operands = wrapper.operands;
-  for (++call.program; call.program < words.size(); ++call.program) {
-    const std::string& word = words[call.program].text();
-    if (word.starts_with('-')) {
-      if (wrapper.name == "command" && ToLower(word) == "-v") return false;
-      call.moved |= word == "-C" || word == "-D" || word.starts_with("--chdir") || word.starts_with("--cwd");
-      if (Contains(wrapper.valued_options, " " + word + " ")) ++call.program;
-    } else if (operands > 0) {
-      if (word != "run" && wrapper.name != "timeout" && wrapper.name != "taskset") return false;
-      --operands;
-    } else if (!Contains(word, "=")) {
-      return true;
-    }
-  }
-  return false;
-}
-
 // `bazel run -c opt //tensorflow/lite/toco:toco -- ARGUMENTS`
-std::optional<ConverterCall> FindBazelCall(std::span<const ShellWord> words, ConverterCall call) {
+std::optional<ProgramCall> FindBazelCall(std::span<const ShellWord> words, ProgramCall call) {
   bool runs = false;
   bool converter = false;
   for (size_t i = call.program + 1; i < words.size(); ++i) {
@@ -85,7 +31,7 @@ std::optional<ConverterCall> FindBazelCall(std::span<const ShellWord> words, Con
 }
 
 // `python -m tensorflow.lite.python.tflite_convert`, or the path of that module or of the installed command.
-std::optional<ConverterCall> FindPythonCall(std::span<const ShellWord> words, ConverterCall call) {
+std::optional<ProgramCall> FindPythonCall(std::span<const ShellWord> words, ProgramCall call) {
   size_t i = call.program + 1;
   while (i < words.size() && words[i].text().starts_with('-'))
     i += words[i].text() == "-W" || words[i].text() == "-X" ? 2 : 1;
@@ -100,15 +46,8 @@ std::optional<ConverterCall> FindPythonCall(std::span<const ShellWord> words, Co
   return tensorflows ? std::optional(call) : std::nullopt;
 }
 
-bool IsBazelName(std::string_view name) { return name == "bazel" || name == "bazelisk" || name == "blaze"; }
-
-const CommandWrapper* WrapperNamed(std::string_view name) {
-  const auto* wrapper = std::ranges::find(kCommandWrappers, name, &CommandWrapper::name);
-  return wrapper == kCommandWrappers.end() ? nullptr : wrapper;
-}
-
-std::optional<ConverterCall> FindProgram(std::span<const ShellWord> words) {
-  const std::optional<ConverterCall> call = SkipWrappers(words);
+std::optional<ProgramCall> FindProgram(std::span<const ShellWord> words) {
+  const std::optional<ProgramCall> call = SkipWrappers(words);
   if (!call) return std::nullopt;
   const std::string_view name = AfterLast(words[call->program].text(), "/");
   if (IsConverterName(name)) return call;
@@ -129,30 +68,8 @@ bool IsTelltaleFlag(const ShellWord& argument) {
 
 }  // namespace
 
-std::optional<ConverterCall> SkipWrappers(std::span<const ShellWord> words) {
-  if (words.empty()) return std::nullopt;
-  ConverterCall call;
-  while (const CommandWrapper* wrapper = WrapperNamed(AfterLast(words[call.program].text(), "/"))) {
-    if (!SkipWrapper(*wrapper, words, call)) return std::nullopt;
-  }
-  call.first_argument = call.program + 1;
-  return call;
-}
-
-bool MentionsConverter(std::string_view text) { return Contains(text, "tflite_convert") || Contains(text, "toco"); }
-
-bool IsShellName(std::string_view name) {
-  return name == "sh" || name == "bash" || name == "dash" || name == "ash" || name == "ksh" || name == "zsh";
-}
-
-bool MayStartConverter(const ShellWord& program) {
-  const std::string_view name = AfterLast(program.text(), "/");
-  if (name == "python" || name.starts_with("python2") || name.starts_with("python3")) return true;
-  return IsConverterName(name) || IsShellName(name) || IsBazelName(name) || WrapperNamed(name) != nullptr;
-}
-
-std::optional<ConverterCall> FindConverterCall(std::span<const ShellWord> words) {
-  std::optional<ConverterCall> call = FindProgram(words);
+std::optional<ProgramCall> FindConverterCall(std::span<const ShellWord> words) {
+  std::optional<ProgramCall> call = FindProgram(words);
   if (!call) return std::nullopt;
   if (call->first_argument < words.size() && words[call->first_argument].text() == "--") ++call->first_argument;
   const std::span<const ShellWord> arguments = words.subspan(call->first_argument);

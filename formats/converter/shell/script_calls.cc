@@ -10,32 +10,14 @@
 
 #include <fmt/core.h>
 
-#include "base/path.h"
 #include "base/text.h"
-#include "formats/converter/shell/container_command.h"
 #include "formats/converter/shell/converter_program.h"
-#include "formats/converter/shell/shell_script.h"
 #include "formats/converter/shell/written_paths.h"
+#include "formats/shell/launch.h"
+#include "formats/shell/shell_script.h"
 
 namespace modellint {
 namespace {
-
-// Shells and containers inside each other.
-constexpr int kMaxLaunchDepth = 8;
-
-// The text that `bash -ec TEXT` runs; null for any other command.
-const ShellWord* TextOfShell(std::span<const ShellWord> words) {
-  if (!IsShellName(NameOf(words[0].text()))) return nullptr;
-  bool runs_text = false;
-  for (size_t i = 1; i < words.size(); ++i) {
-    const std::string& text = words[i].text();
-    if (!text.starts_with('-') && !text.starts_with('+')) return runs_text ? &words[i] : nullptr;
-    if (text.starts_with("--")) continue;
-    runs_text |= Contains(text, "c");
-    if (text.ends_with('o') || text.ends_with('O')) ++i;
-  }
-  return nullptr;
-}
 
 // For text that cannot be split into commands: the converter's name, and then a flag or a variable.
 bool SeemsToCallConverter(std::string_view text) {
@@ -51,7 +33,7 @@ bool SeemsToCallConverter(std::string_view text) {
 }
 
 // In a flagfile the program may have any name: it is all that comes before the first flag.
-std::optional<ConverterCall> FindCallOfAnyProgram(const ShellCommand& command) {
+std::optional<ProgramCall> FindCallOfAnyProgram(const ShellCommand& command) {
   const std::vector<ShellWord>& words = command.words;
   if (!LooksLikeConverterArguments(words) &&
       !(command.unclosed_quote && Contains(words.back().text(), "--output_file"))) {
@@ -59,7 +41,7 @@ std::optional<ConverterCall> FindCallOfAnyProgram(const ShellCommand& command) {
   }
   auto first = std::ranges::find_if(words, [](const ShellWord& word) { return word.text().starts_with("--"); });
   if (first != words.end() && first->text() == "--") ++first;
-  return ConverterCall{.first_argument = static_cast<size_t>(first - words.begin())};
+  return ProgramCall{.first_argument = static_cast<size_t>(first - words.begin())};
 }
 
 class CallFinder {
@@ -99,22 +81,13 @@ class CallFinder {
 
   // False if the command starts no shell and no container.
   bool AddLaunched(const ShellCommand& command, int depth) {
-    const std::optional<ConverterCall> start = SkipWrappers(command.words);
-    if (!start) return false;
-    if (const ShellWord* text = TextOfShell(std::span(command.words).subspan(start->program))) {
-      ShellLocation location = command.location;
-      if (start->moved) location.folder.reset();
-      AddScript(ReadShellScript(*text, std::move(location)), depth);
-      return true;
-    }
-    std::optional<ShellCommand> inner = CommandInContainer(command, start->program);
-    if (!inner || inner->words.empty()) return false;
-    if (start->incomplete) inner->words.push_back(inner->words.back().UnknownAfter());
-    AddCommand(*inner, depth);
+    const std::optional<ShellScript> launched = LaunchedBy(command);
+    if (!launched || (launched->commands.size() == 1 && launched->commands[0].words.empty())) return false;
+    AddScript(*launched, depth);
     return true;
   }
 
-  void AddCall(const ShellCommand& shell, const ConverterCall& call) {
+  void AddCall(const ShellCommand& shell, const ProgramCall& call) {
     ConverterCommand& command = calls_.emplace_back(ConverterCommand{
         .place = shell.words[call.program].place(), .location = shell.location, .incomplete = call.incomplete});
     if (call.moved) command.location.folder.reset();

@@ -9,7 +9,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "formats/converter/shell/converter_program.h"
+#include "formats/shell/programs.h"
 
 namespace modellint {
 namespace {
@@ -40,7 +40,7 @@ void WrittenPaths::Add(const ShellCommand& command) {
     if (auto path = command.location.Resolve(written)) set.insert(std::move(*path));
   };
   for (const ShellWord& file : command.written_files) note(paths_, file.text());
-  const std::optional<ConverterCall> start = SkipWrappers(command.words);
+  const std::optional<ProgramCall> start = SkipWrappers(command.words);
   if (!start) return;
   const std::span<const ShellWord> words = std::span(command.words).subspan(start->program);
   const std::string program(NameOf(words[0].text()));

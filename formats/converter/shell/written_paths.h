@@ -3,7 +3,7 @@
 #include <string>
 #include <unordered_set>
 
-#include "formats/converter/shell/shell_script.h"
+#include "formats/shell/shell_script.h"
 
 namespace modellint {
 

@@ -48,7 +48,8 @@ std::vector<std::string> FrozenGraphsBeside(const Model& model) {
     std::string path = JoinPath(folder, entry.name);
     if (path != model.path() && !model.IsOutside(path)) paths.push_back(std::move(path));
   }
-  std::stable_partition(paths.begin(), paths.end(), [&](const std::string& path) { return path == SameStemAs(model.path()); });
+  std::stable_partition(paths.begin(), paths.end(),
+                        [&](const std::string& path) { return path == SameStemAs(model.path()); });
   paths.resize(std::min(paths.size(), kMostCandidates));
   return paths;
 }
@@ -82,7 +83,7 @@ struct OpenCvSigns {
   bool has_bare_input = false;
 };
 
-// Each sign alone could be damage to a graph for TensorFlow, so it takes two.
+// Each sign alone could be damage to a graph for TensorFlow, so it takes two, or the word of the config.
 bool ShowsSignsOfOpenCv(const Model& model) {
   const auto* graph = model.As<tensorflow::GraphDef>();
   if (graph == nullptr || !model.document()->text() || !graph->library().function().empty()) return false;
@@ -90,6 +91,7 @@ bool ShowsSignsOfOpenCv(const Model& model) {
   // Layers that were added by hand may have a type.
   constexpr size_t kUntypedPerTyped = 4;
   const bool lost_types = signs.untyped > kUntypedPerTyped * signs.typed;
+  if (model.options().runtime == TargetRuntime::kOpenCv && (signs.has_own_layer || lost_types)) return true;
   if (signs.has_own_layer) return lost_types || graph->versions().producer() == 0;
   if (!lost_types && signs.has_constants) return false;
   const size_t absent = AbsentInputsOf(*graph).size();
