@@ -57,32 +57,9 @@ bool Compatible(const Dims* a, const Dims* b) {
   return std::ranges::equal(*a, *b, [](int64_t x, int64_t y) { return Compatible(x, y); });
 }
 
-int64_t AddSizes(int64_t a, int64_t b) {
-  int64_t sum = 0;
-  return a < 0 || b < 0 || __builtin_add_overflow(a, b, &sum) ? kAnySize : sum;
-}
-
-int64_t MultiplySizes(int64_t a, int64_t b) {
-  if (a == 0 || b == 0) return 0;
-  int64_t product = 0;
-  return a < 0 || b < 0 || __builtin_mul_overflow(a, b, &product) ? kAnySize : product;
-}
-
-int64_t Product(std::span<const int64_t> sizes) {
-  int64_t product = 1;
-  for (const int64_t size : sizes) product = MultiplySizes(product, size);
-  return product;
-}
-
 Dims AnyOfRank(int64_t rank) {
   // One more than the limit is enough for the shape to be dropped.
   Dims dims(static_cast<size_t>(std::clamp<int64_t>(rank, 0, kMaxRank + 1)), kAnySize);
-  return dims;
-}
-
-Dims Joined(std::span<const int64_t> front, std::span<const int64_t> back) {
-  Dims dims(front.begin(), front.end());
-  dims.insert(dims.end(), back.begin(), back.end());
   return dims;
 }
 
@@ -104,14 +81,5 @@ std::string MalformationOf(const tensorflow::TensorShapeProto& proto) {
 }
 
 std::string ShapeText(const Dims* dims) { return (dims != nullptr ? Shape(*dims) : Shape()).ToString(); }
-
-std::string ValuesText(std::span<const int64_t> values) {
-  std::string text = "[";
-  for (const int64_t value : values.first(std::min<size_t>(values.size(), kMaxValues))) {
-    if (text.size() > 1) text += ", ";
-    text += value == kAnyValue ? "?" : std::to_string(value);
-  }
-  return text + (values.size() > kMaxValues ? ", ...]" : "]");
-}
 
 }  // namespace modellint::shapes

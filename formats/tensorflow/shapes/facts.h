@@ -9,19 +9,10 @@
 #include <vector>
 
 #include "base/limits.h"
+#include "model/shape_math.h"
 #include "proto/tensor.pb.h"
 
 namespace modellint::shapes {
-
-// The sizes of a tensor of known rank. A null `const Dims*` is a shape of unknown rank.
-using Dims = std::vector<int64_t>;
-// The elements of a small integer or bool tensor, in row-major order.
-using Values = std::vector<int64_t>;
-
-inline constexpr int64_t kAnySize = -1;
-inline constexpr int64_t kAnyValue = std::numeric_limits<int64_t>::min();
-// Larger constants are not folded.
-inline constexpr int64_t kMaxValues = 64;
 
 // The types that the variable, list or table behind a handle holds. Only a table has keys.
 struct HeldTypes {
@@ -33,7 +24,7 @@ struct HeldTypes {
 
 // What is known about one tensor. The lists belong to a Pool, so equal lists have equal addresses.
 struct Fact {
-  const Dims* dims = nullptr;
+  const Dims* dims = nullptr;  // Null for an unknown rank.
   const Values* values = nullptr;  // Only with `dims` fully known. Single elements may be kAnyValue.
   const Dims* content = nullptr;   // The shape of the variable, or of the list's elements, behind a handle.
   HeldTypes held{};
@@ -69,21 +60,12 @@ class Pool {
 inline bool Compatible(int64_t a, int64_t b) { return a == b || a == kAnySize || b == kAnySize; }
 bool Compatible(const Dims* a, const Dims* b);
 
-// Arithmetic on sizes: kAnySize if an operand is, or on overflow.
-int64_t AddSizes(int64_t a, int64_t b);
-int64_t MultiplySizes(int64_t a, int64_t b);
-int64_t Product(std::span<const int64_t> sizes);
-
-inline int64_t RankOf(const Dims& dims) { return static_cast<int64_t>(dims.size()); }
 Dims AnyOfRank(int64_t rank);
-Dims Joined(std::span<const int64_t> front, std::span<const int64_t> back);
 
 // Why the message describes no shape, to follow "which"; empty if it is fine.
 std::string MalformationOf(const tensorflow::TensorShapeProto& proto);
 
 // "[?, 3]", "[]", "[...]".
 std::string ShapeText(const Dims* dims);
-// "[2, -1, ?]"
-std::string ValuesText(std::span<const int64_t> values);
 
 }  // namespace modellint::shapes

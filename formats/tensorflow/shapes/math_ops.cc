@@ -16,25 +16,6 @@
 namespace modellint::shapes {
 namespace {
 
-// An operation on two known values; kAnyValue if it has no result.
-using Fold = int64_t (*)(int64_t, int64_t);
-
-int64_t FoldAdd(int64_t a, int64_t b) { return __builtin_add_overflow(a, b, &a) ? kAnyValue : a; }
-int64_t FoldSubtract(int64_t a, int64_t b) { return __builtin_sub_overflow(a, b, &a) ? kAnyValue : a; }
-int64_t FoldMultiply(int64_t a, int64_t b) { return __builtin_mul_overflow(a, b, &a) ? kAnyValue : a; }
-int64_t FoldDivide(int64_t a, int64_t b) {
-  return b == 0 ? kAnyValue : a / b - (a % b != 0 && (a < 0) != (b < 0) ? 1 : 0);
-}
-int64_t FoldModulo(int64_t a, int64_t b) {
-  return b == 0 ? kAnyValue : a % b + (a % b != 0 && (a < 0) != (b < 0) ? b : 0);
-}
-int64_t FoldMax(int64_t a, int64_t b) { return std::max(a, b); }
-int64_t FoldMin(int64_t a, int64_t b) { return std::min(a, b); }
-template <typename Compare>
-int64_t FoldCompare(int64_t a, int64_t b) {
-  return Compare()(a, b) ? 1 : 0;
-}
-
 int64_t FoldKnown(Fold fold, int64_t a, int64_t b) { return a == kAnyValue || b == kAnyValue ? kAnyValue : fold(a, b); }
 
 void Binary(OpContext& op) { op.Set(0, Broadcast(op, op.DimsOf(0), op.DimsOf(1))); }

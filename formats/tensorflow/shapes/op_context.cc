@@ -110,9 +110,9 @@ const Dims* OpContext::Same(const Dims* a, const Dims* b, std::string_view what)
 }
 
 std::optional<size_t> OpContext::Axis(int64_t axis, int64_t rank) {
-  if (axis >= -rank && axis < rank) return static_cast<size_t>(axis < 0 ? axis + rank : axis);
-  Misfit("there is no axis {} in a tensor of rank {}", axis, rank);
-  return std::nullopt;
+  const std::optional<size_t> position = AxisPosition(axis, rank);
+  if (!position) Misfit("there is no axis {} in a tensor of rank {}", axis, rank);
+  return position;
 }
 
 int64_t OpContext::Int(std::string_view attr) { return OrGiveUp(node_.IntAttr(attr)); }

@@ -67,24 +67,10 @@ const Dims* Broadcast(OpContext& op, const Dims* a, const Dims* b) {
   if (a == nullptr || b == nullptr) return nullptr;
   if (a == b || b->empty()) return a;
   if (a->empty()) return b;
-  const Dims& shorter = a->size() < b->size() ? *a : *b;
-  Dims dims = a->size() < b->size() ? *b : *a;
-  const size_t offset = dims.size() - shorter.size();
-  for (size_t i = 0; i < shorter.size(); ++i) {
-    int64_t& size = dims[offset + i];
-    const int64_t other = shorter[i];
-    if (size == other || other == 1) continue;
-    if (size == 1) {
-      size = other;
-    } else if (size == kAnySize || other == kAnySize) {
-      size = std::max(size, other) > 1 ? std::max(size, other) : kAnySize;
-    } else {
-      op.Misfit("{} and {} do not broadcast, as the sizes {} and {} differ and neither is 1", ShapeText(a),
-                ShapeText(b), std::min(size, other), std::max(size, other));
-      return nullptr;
-    }
-  }
-  return op.Intern(dims);
+  std::string misfit;
+  const std::optional<Dims> dims = BroadcastDims(*a, *b, misfit);
+  if (!dims) op.Misfit("{}", misfit);
+  return dims ? op.Intern(*dims) : nullptr;
 }
 
 Dims MatrixProduct(OpContext& op, const Dims& a, bool flip_a, const Dims& b, bool flip_b) {
