@@ -55,6 +55,7 @@ const RuleList& Catalog() {
     ADD_RULES(FlagsExtraInfoRules);
     ADD_RULES(FlagsModelCheckRules);
     ADD_RULES(TfliteRules);
+    ADD_RULES(TfliteInterpreterRules);
     ADD_RULES(TfliteRuntimeRules);
     ADD_RULES(TfliteSilentRules);
     ADD_RULES(TfliteMetadataRules);

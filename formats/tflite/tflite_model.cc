@@ -64,12 +64,6 @@ class TfliteStructureCheck {
       Add(Entry(root_, "buffers", index), "buffers", "buffer {} has {} bytes at offset {}, but the file ends at {}",
           index, lost->size, lost->offset, file_.size);
     }
-    for (size_t i = 0; i < file_.metadata.size(); ++i) {
-      const TfliteLabel& entry = file_.metadata[i];
-      if (entry.index < file_.buffers.size()) continue;
-      Add(Entry(root_, "metadata", i), entry.name, "metadata '{}' is in buffer {}, but the model has {}", entry.name,
-          entry.index, Only(file_.buffers.size(), "buffer"));
-    }
   }
 
   void CheckCustomCodes() {
@@ -143,7 +137,6 @@ class TfliteStructureCheck {
     };
     check("inputs", "reads", op.inputs, -1);
     check("outputs", "writes", op.outputs, 0);
-    check("intermediates", "uses", op.intermediates, -1);
     if (LeavesFile(op.large_options)) {
       Add(Entry(parent, "operators", index).Field("large_custom_options_offset"), subgraph.name,
           "operator {} has {} bytes of options at offset {}, but the file ends at {}", index, op.large_options.size,
@@ -178,6 +171,33 @@ class TfliteStructureCheck {
   std::vector<Fault> faults_;
 };
 
+std::vector<Fault> CutLooseEnds(const std::string& path, TfliteFile& file) {
+  std::vector<Fault> faults;
+  const auto is_lost = [&](const TfliteLabel& entry) { return entry.index >= file.buffers.size(); };
+  for (size_t i = 0; i < file.metadata.size(); ++i) {
+    const TfliteLabel& entry = file.metadata[i];
+    if (!is_lost(entry)) continue;
+    faults.push_back({InFile(path).Field("metadata", static_cast<int64_t>(i)), entry.name,
+                      fmt::format("metadata '{}' is in buffer {}, but the model has {}", entry.name, entry.index,
+                                  Counted(std::ssize(file.buffers), "buffer"))});
+  }
+  std::erase_if(file.metadata, is_lost);
+  for (size_t s = 0; s < file.subgraphs.size(); ++s) {
+    TfliteSubgraph& subgraph = file.subgraphs[s];
+    for (size_t i = 0; i < subgraph.operators.size(); ++i) {
+      for (int32_t& tensor : subgraph.operators[i].intermediates) {
+        if (tensor >= -1 && tensor < std::ssize(subgraph.tensors)) continue;
+        faults.push_back({InFile(path).Field("subgraphs", static_cast<int64_t>(s)).Field("operators", static_cast<int64_t>(i)),
+                          subgraph.name,
+                          fmt::format("operator {} uses tensor {}, but subgraph {} has {}", i, tensor, s,
+                                      Counted(std::ssize(subgraph.tensors), "tensor"))});
+        tensor = -1;
+      }
+    }
+  }
+  return faults;
+}
+
 }  // namespace
 
 std::vector<int64_t> TfliteModel::OpcodeUses() const {
@@ -204,6 +224,7 @@ TfliteReading::TfliteReading(const Tree& tree, const std::string& path) {
   }
   Result<TfliteFile, TfliteError> read = ReadTfliteFile(*file);
   if (read) {
+    loose_ends = CutLooseEnds(path, *read);
     malformations = TfliteStructureCheck(path, *read).Run();
     if (malformations.empty())
       model = TfliteModel{std::move(*read), path, std::make_shared<const File>(std::move(*file))};

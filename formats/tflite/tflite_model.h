@@ -44,6 +44,8 @@ struct TfliteReading {
   std::optional<TfliteModel> model;
   std::optional<FileFault> file_fault;
   std::vector<Fault> malformations;
+  // Indexes that are out of range, but that the interpreter does not follow. `model` lacks them.
+  std::vector<Fault> loose_ends;
 };
 
 // Null for a model of another kind, or a faulty file.

@@ -86,7 +86,7 @@ void CopyOptionLists(const tables::SqueezeOptions& from, TfliteOptions& to, Tfli
   to.lists = {copier.Numbers<int64_t>(from.squeeze_dims())};
 }
 void CopyOptionLists(const tables::BucketizeOptions& from, TfliteOptions& to, TfliteListCopier& copier) {
-  to.boundaries = copier.Numbers<float>(from.boundaries());
+  if (from.boundaries() != nullptr) to.boundaries = copier.Numbers<float>(from.boundaries());
 }
 void CopyOptionLists(const tables::VarHandleOptions& from, TfliteOptions& to, TfliteListCopier& copier) {
   to.container = copier.Text(from.container());
@@ -144,6 +144,8 @@ TfliteOptions CopyOptions(const Table* from, TfliteListCopier& copier) {
   if (from == nullptr) return to;
   to.present = true;
   CopyOptionNumbers(*from, to);
+  // Kernels take an activation that they do not know for none.
+  if (to.activation < 0 || to.activation > tables::Activation_MAX) to.activation = 0;
   CopyOptionLists(*from, to, copier);
   return to;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -50,7 +51,7 @@ struct TfliteOptions {
   std::vector<int32_t> subgraphs;
   // `new_shape` or `squeeze_dims`; for a StableHLO operator, its lists in the schema's order.
   std::vector<std::vector<int64_t>> lists;
-  std::vector<float> boundaries;
+  std::optional<std::vector<float>> boundaries;
   std::string container;
   std::string name;  // A variable's `shared_name`, or a composite's.
 };

@@ -10,6 +10,7 @@
 #include "base/file_window.h"
 #include "base/text.h"
 #include "engine/rule.h"
+#include "formats/tflite/kernels/verdict.h"
 #include "formats/tflite/runtimes/operator_view.h"
 #include "formats/tflite/runtimes/stored_values.h"
 
@@ -41,6 +42,21 @@ DeclaredTensor IntegerBiasOf(const WeightedOperands& operands) {
   const DataType type = operands.bias.dtype();
   const bool is_integer = type == tensorflow::DT_INT32 || type == tensorflow::DT_INT64;
   return is_integer && HasOneSoundScale(operands.input) ? operands.bias : DeclaredTensor();
+}
+
+// Those whose quantization the interpreter accepts in silence.
+std::vector<DeclaredOperator> AcceptedOperators(const Model& model) {
+  const auto& refused = model.Derived<TfliteVerdict>().misquantized;
+  std::vector<DeclaredOperator> accepted;
+  for (const DeclaredOperator& op : DeclaredOperator::AllIn(model)) {
+    if (!refused.contains({op.subgraph, op.index})) accepted.push_back(op);
+  }
+  return accepted;
+}
+
+template <auto Function>
+void EachAccepted(const Model& model, Reporter& out) {
+  for (const DeclaredOperator& op : AcceptedOperators(model)) Function(op, out);
 }
 
 void BiasScaleIsProduct(const DeclaredOperator& op, Reporter& out) {
@@ -127,10 +143,10 @@ std::vector<DeclaredTensor> RealValuedOperands(const DeclaredOperator& op) {
   return operands;
 }
 
-void QuantizedTensorsHaveScales(const TfliteModel& model, Reporter& out) {
+void QuantizedTensorsHaveScales(const Model& model, Reporter& out) {
   std::set<std::pair<size_t, size_t>> seen;
-  for (const DeclaredOperator& op : DeclaredOperator::AllOf(model)) {
-    const std::vector<int32_t>& inputs = model.subgraphs[op.subgraph].inputs;
+  for (const DeclaredOperator& op : AcceptedOperators(model)) {
+    const std::vector<int32_t>& inputs = op.model.subgraphs[op.subgraph].inputs;
     for (const DeclaredTensor& tensor : RealValuedOperands(op)) {
       if (!IsNarrowInteger(tensor) || !tensor->scales.empty() || tensor->quantization_details != 0) continue;
       if (!seen.emplace(tensor.subgraph, tensor.index).second) continue;
@@ -195,7 +211,7 @@ constexpr Rule kTfliteSilentRules[] = {
                    "Where no kernel objects, the interpreter takes the scale as 0, and an app that quantizes its input "
                    "by it divides by zero. Plain integers, as before a `CAST`, pass.",
         .help = "convert again; a tool that rewrote the file may have dropped the parameters",
-        .check = Each<QuantizedTensorsHaveScales>,
+        .check = QuantizedTensorsHaveScales,
     },
     {
         .id = "tflite/collapsed-range",
@@ -215,7 +231,7 @@ constexpr Rule kTfliteSilentRules[] = {
             "kernels add the bias as if it had the product for its scale, and those with a scale for each "
             "channel do not check it. So this is the one sign that the scale of an input or of weights is wrong.",
         .help = "convert again; if a tool changed one of the three scales, it must requantize the bias too",
-        .check = Each<BiasScaleIsProduct>,
+        .check = EachAccepted<BiasScaleIsProduct>,
     },
     {
         .id = "tflite/saturated-bias",
@@ -235,7 +251,7 @@ constexpr Rule kTfliteSilentRules[] = {
             "the scales differ by more than 0.1%, or the zero points at all, the real values change in silence. "
             "The default delegate refuses some of these operators.",
         .help = "convert again, or put a QUANTIZE where the scale has to change",
-        .check = Each<MovedValuesKeepScale>,
+        .check = EachAccepted<MovedValuesKeepScale>,
     },
 };
 
