@@ -241,18 +241,19 @@ class Network {
   // Keras 3 sorts them anew, the farthest from the outputs first. Weights are stored in this order.
   void OrderLayers(const std::vector<size_t>& inputs, const std::vector<size_t>& outputs) {
     const std::set<size_t> given(inputs.begin(), inputs.end());
-    const std::vector<size_t> calls = WalkBack(given, outputs, model_.order);
+    std::vector<size_t> calls = WalkBack(given, outputs, model_.order);
+    std::ranges::reverse(calls);
     std::vector<size_t> call_depth(made_.size());
     std::vector<size_t> layer_depth(layers_.size());
-    for (auto call = calls.rbegin(); call != calls.rend(); ++call) {
-      const size_t layer = made_[*call].layer;
-      if (layers_[layer].IsInput() && !given.contains(*call)) {
+    for (const size_t call : calls) {
+      const size_t layer = made_[call].layer;
+      if (layers_[layer].IsInput() && !given.contains(call)) {
         Report(KerasFault::kDangling, layers_[layer].name,
                fmt::format("the outputs of {} need '{}', which is not among its inputs", model_.Describe(),
                            layers_[layer].name));
       }
-      const size_t depth = layer_depth[layer] = std::max(layer_depth[layer], call_depth[*call]);
-      for (const size_t source : made_[*call].sources) call_depth[source] = std::max(call_depth[source], depth + 1);
+      const size_t depth = layer_depth[layer] = std::max(layer_depth[layer], call_depth[call]);
+      for (const size_t source : made_[call].sources) call_depth[source] = std::max(call_depth[source], depth + 1);
     }
     if (loader_.is_keras3()) {
       std::ranges::stable_sort(model_.order, std::greater(), [&](size_t layer) { return layer_depth[layer]; });
