@@ -230,7 +230,7 @@ struct CommandSpec {
 };
 
 constexpr CommandSpec kCommandSpecs[] = {
-    {"check", "Lint SavedModels, checkpoints, graphs and TFLite converter flags", &CommandOptions::Check, RunCheck},
+    {"check", "Lint models, checkpoints, archives of them and converter flags", &CommandOptions::Check, RunCheck},
     {"diff", "Report what a new version of a model breaks for users of the old one", &CommandOptions::Diff, RunDiff},
     {"inspect", "Show a model's signatures, tensors, ops and sizes", &CommandOptions::Inspect, RunInspect},
     {"rules", "List the rules", &CommandOptions::ListRules, RunListRules},
@@ -258,7 +258,7 @@ void SetHelpLayout(CLI::App& app) {
 std::string HelpText(const CLI::App& app) { return ReplaceEvery(Trim(app.help()), "\n\n\n", "\n\n") + "\n"; }
 
 std::string GeneralHelp() {
-  CLI::App app("Checks TensorFlow models without TensorFlow.", "modellint");
+  CLI::App app("Checks TensorFlow, Keras, TFLite and safetensors models without loading them.", "modellint");
   SetHelpLayout(app);
   app.add_flag_callback(
       "--version", [] {}, "Show the version");
