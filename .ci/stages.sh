@@ -3,7 +3,7 @@
 
 ci_packages=(
   ccache clang clang-format clang-tidy libclang-rt-dev libbenchmark-dev mypy shellcheck python3-jsonschema
-  python3-rfc3987 python3-yaml dpkg-dev file man-db zsh
+  python3-rfc3987 python3-yaml dpkg-dev file git-lfs man-db zsh
 )
 
 work=$root/build-ci

@@ -93,7 +93,7 @@ bool IsTruthy(const Json& value) {
 std::string Briefly(const Json& value) {
   constexpr size_t kLongest = 40;
   const std::string text = value.dump(-1, ' ', true, Json::error_handler_t::replace);
-  return text.size() <= kLongest ? text : text.substr(0, kLongest) + "...";
+  return text.size() <= kLongest ? text : fmt::format("{:.{}}...", text, kLongest);
 }
 
 }  // namespace modellint
