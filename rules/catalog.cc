@@ -26,6 +26,7 @@ const RuleList& Catalog() {
     ADD_RULES(GraphCollectionRules);
     ADD_RULES(OpRegistryRules);
     ADD_RULES(OpAttrRules);
+    ADD_RULES(OpKernelRules);
     ADD_RULES(SignatureRules);
     ADD_RULES(ModelLayoutRules);
     ADD_RULES(ModelAssetRules);

@@ -14,7 +14,7 @@ namespace {
 TEST(OpRegistryTest, ReleasesGoByMinorVersion) {
   EXPECT_EQ(OpRegistry::ForRelease("2.15.1")->release(), "2.15");
   EXPECT_EQ(OpRegistry::ForRelease("2.8")->graph_version(), 987);
-  for (const char* unknown : {"", "2", "2.1", "2.7", "2.150", "2.15.", "2.15.x", "2.015", "2.15.1.1", "2.15.0-rc0"}) {
+  for (const char* unknown : {"", "2", "2.1", "2.2", "2.150", "2.15.", "2.15.x", "2.015", "2.15.1.1", "2.15.0-rc0"}) {
     EXPECT_EQ(OpRegistry::ForRelease(unknown), nullptr) << unknown;
   }
   EXPECT_TRUE(std::ranges::is_sorted(OpRegistry::All(), {}, &OpRegistry::graph_version));
@@ -48,7 +48,7 @@ TEST(OpRegistryTest, InternalOpsOfAnyBuildAreInEveryRelease) {
 TEST(OpRegistryTest, EveryListedOpParses) {
   for (const OpRegistry& release : OpRegistry::All()) {
     const auto names = release.Names();
-    EXPECT_GT(names.size(), 1700U);
+    EXPECT_GT(names.size(), 1400U);
     EXPECT_EQ(std::ranges::adjacent_find(names, std::greater_equal<>()), names.end());
     for (const std::string_view name : names) {
       const auto* op = release.Find(name);

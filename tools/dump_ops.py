@@ -1,39 +1,31 @@
 #!/usr/bin/env python3
-"""Print the op registry of the TensorFlow that runs this script, as JSON for update_ops.py.
+"""Write the ops and kernels of the TensorFlow that runs this script into a folder, for update_ops.py.
 
-Only facts are kept: names, types, defaults and limits, without any prose.
+    dump_ops.py FOLDER
+
+It must run in the Python 3.6 of the oldest releases.
 """
 
 import json
 import sys
+from pathlib import Path
 
 import tensorflow as tf
-from google.protobuf import text_format
-from tensorflow.core.framework import op_def_pb2
-from tensorflow.python.client import pywrap_tf_session as api
+from tensorflow.python.framework import kernels
 
-
-def one_line(op: op_def_pb2.OpDef) -> str:
-    op.ClearField("summary")
-    for part in (op, *op.input_arg, *op.output_arg, *op.attr):
-        part.ClearField("description")
-    for arg in (*op.input_arg, *op.output_arg):
-        arg.ClearField("experimental_full_type")  # No rule reads it, and it changes from release to release.
-    if op.HasField("deprecation"):
-        op.deprecation.ClearField("explanation")
-    return str(
-        text_format.MessageToString(op, as_one_line=True, use_short_repeated_primitives=True, float_format=".9g")
-    )
+try:
+    from tensorflow.python.client import pywrap_tf_session as api
+except ImportError:  # TensorFlow 1
+    from tensorflow.python import pywrap_tensorflow as api
 
 
 def main() -> None:
-    ops = op_def_pb2.OpList.FromString(api.TF_GetBuffer(api.TF_GetAllOpList())).op
-    registry = {
-        "version": tf.version.VERSION,
-        "graph_version": tf.version.GRAPH_DEF_VERSION,
-        "ops": {op.name: one_line(op) for op in ops},
-    }
-    json.dump(registry, sys.stdout)
+    folder = Path(sys.argv[1])
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "ops.pb").write_bytes(api.TF_GetBuffer(api.TF_GetAllOpList()))
+    (folder / "kernels.pb").write_bytes(kernels.get_all_registered_kernels().SerializeToString())
+    version = {"version": tf.version.VERSION, "graph_version": tf.version.GRAPH_DEF_VERSION}
+    (folder / "version.json").write_text(json.dumps(version))
 
 
 if __name__ == "__main__":

@@ -67,6 +67,10 @@ void GraphVersionIsAccepted(const Program& program, Reporter& out) {
   } else if (std::count(versions.bad_consumers().begin(), versions.bad_consumers().end(), consumer) > 0) {
     out.Add(At(versions).Field("bad_consumers"), "bad_consumers", "the graph forbids graph version {}, that of {}",
             consumer, TargetName(program.model()));
+  } else if (program.model().options().tensorflow.empty() &&
+             std::ranges::count(versions.bad_consumers(), versions.producer()) > 0) {
+    out.Add(At(versions).Field("bad_consumers"), "bad_consumers",
+            "the graph forbids graph version {}, that of the release that wrote it", versions.producer());
   } else if (versions.producer() < 0) {
     out.Add(At(versions).Field("producer"), "producer", "the graph's producer version is {}, but none is below 0",
             versions.producer())
@@ -99,8 +103,8 @@ constexpr Rule kGraphRuntimeRules[] = {
         .id = "graph/version",
         .summary = "The graph's version fields rule out the target release.",
         .details = "`min_consumer` is above the graph version of the target release, `bad_consumers` lists that "
-                   "version, or `producer` is negative. Every loader refuses the graph, except `tf.saved_model.load` "
-                   "on an object-based SavedModel.",
+                   "version (without a target, also the writer's), or `producer` is negative. Every loader refuses the "
+                   "graph, except `tf.saved_model.load` on an object-based SavedModel.",
         .help = "load it in another release, or export it with the release that will load it",
         .check = Each<GraphVersionIsAccepted>,
     },

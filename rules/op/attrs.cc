@@ -4,14 +4,17 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "base/wildcard.h"
 #include "engine/rule.h"
 #include "formats/tensorflow/graph/attr_check.h"
 #include "formats/tensorflow/graph/attr_place.h"
+#include "formats/tensorflow/graph/call_graph.h"
 #include "formats/tensorflow/graph/edge_types.h"
 #include "formats/tensorflow/graph/graph.h"
 #include "formats/tensorflow/graph/node_survey.h"
@@ -119,7 +122,30 @@ struct FaultyAttr {
   const AttrDef* def;
 };
 
-void AttrsFitTheirOps(const Program& program, Reporter& out) {
+// An op that takes any type still takes none that the release lacks.
+void ReportLateTypes(const Program& program, Reporter& out) {
+  const OpRegistry& target = TargetOps(program.model());
+  Tally<std::pair<FaultyAttr, const LateType*>> late;
+  for (const NodeSurvey::Nodes& nodes : NodeSurvey::Of(program).by_types()) {
+    for (const AttrDef& def : nodes.front()->op_def()->attr()) {
+      const tensorflow::AttrValue* value =
+          def.type() == "type" || def.type() == "list(type)" ? nodes.front()->Attr(def.name()) : nullptr;
+      const LateType* type = value != nullptr ? TypeLackedBy(target, *value) : nullptr;
+      if (type == nullptr || !CheckAttr(def, *value).ok()) continue;
+      for (const Node* node : nodes) late.Add(TypeName(type->type), {{node, &def}, type});
+      break;
+    }
+  }
+  for (const auto& [name, use, count] : late.groups()) {
+    const auto& [attr, type] = use;
+    out.Add(AttrValuePlace(*attr.node, attr.def->name()), attr.node->QualifiedName(),
+            "{}{} uses the type {}, which {} lacks; it is first in {}", attr.node->Describe(), AndMore(count), name,
+            TargetName(program.model()), type->since)
+        .Help("load the model in TensorFlow {} or later", type->since);
+  }
+}
+
+void ReportFaultyAttrs(const Program& program, Reporter& out) {
   Tally<FaultyAttr> faulty;
   for (const Node* node : NodeSurvey::Of(program).with_bad_attrs()) {
     for (const AttrDef& def : node->op_def()->attr()) {
@@ -164,50 +190,95 @@ struct UndeclaredAttr {
   const tensorflow::NodeDef::AttrEntry* entry;
 };
 
-// Ignoring an attr changes nothing if it has the default of a release that declares it: a later one, or the writer.
-bool HasDefaultOfOtherRelease(const Node& node, const tensorflow::NodeDef::AttrEntry& entry) {
-  const auto is_default_in = [&](const tensorflow::OpDef* op) {
-    const AttrDef* def = op != nullptr ? FindAttrDef(*op, entry.key()) : nullptr;
-    return def != nullptr && def->has_default_value() &&
-           def->default_value().SerializeAsString() == entry.value().SerializeAsString();
-  };
-  if (is_default_in(OpRegistry::Newest().Find(node.op()))) return true;
+// Most attrs that later releases add are names or hints for speed. Without these, an op computes something else.
+constexpr std::string_view kAttrsThatChangeResults =
+    "T* bad_indices_policy batch_group_count blank_index drop_remainder index_type offset perturb_singular "
+    "resize_if_index_out_of_bounds rounds shape_type stop_on_empty_dataset";
+
+bool IsDefaultIn(const tensorflow::OpDef* op, const tensorflow::NodeDef::AttrEntry& entry) {
+  const AttrDef* def = op != nullptr ? FindAttrDef(*op, entry.key()) : nullptr;
+  return def != nullptr && def->has_default_value() &&
+         def->default_value().SerializeAsString() == entry.value().SerializeAsString();
+}
+
+bool HasDefaultOfWriter(const Node& node, const tensorflow::NodeDef::AttrEntry& entry) {
   const tensorflow::MetaGraphDef* meta_graph = node.graph().program().meta_graph();
   if (meta_graph == nullptr) return false;
   const auto& written_with = meta_graph->meta_info_def().stripped_op_list().op();
   return std::any_of(written_with.begin(), written_with.end(),
-                     [&](const tensorflow::OpDef& op) { return op.name() == node.op() && is_default_in(&op); });
+                     [&](const tensorflow::OpDef& op) { return op.name() == node.op() && IsDefaultIn(&op, entry); });
 }
 
-void ReportUndeclaredAttr(const UndeclaredAttr& attr, size_t count, Reporter& out) {
-  const Node& node = *attr.node;
-  const Program& program = node.graph().program();
-  const std::string& name = attr.entry->key();
-  const OpRegistry* later = LaterReleaseTaking(node, name, attr.entry->value());
-  const auto name_of = [](const AttrDef& def) -> std::string_view { return def.name(); };
-  Finding& finding = out.Add(node.place().Key("attr", name), fmt::format("{}.{}", node.op(), name),
-                             "{}{} has attr '{}', which op '{}' lacks in {}, so it is ignored{}", node.Describe(),
-                             AndMore(count), name, node.op(), TargetName(program.model()),
-                             later != nullptr ? fmt::format("; it is first in {}", later->release())
-                                              : out.Suggest(name, node.op_def()->attr(), name_of));
-  if (later != nullptr) {
-    finding.Help("load the model in TensorFlow {} or later", later->release());
-  } else if (IsAheadOfKnownReleases(program)) {
-    finding.AtMost(Severity::kNote).Help("a newer release than modellint knows wrote the model, and may have the attr");
-  }
+// Ignoring an attr changes nothing if it has the default of a release that declares it: a later one, or the writer.
+bool HasDefaultOfOtherRelease(const Node& node, const tensorflow::NodeDef::AttrEntry& entry) {
+  return IsDefaultIn(OpRegistry::Newest().Find(node.op()), entry) || HasDefaultOfWriter(node, entry);
 }
 
-void AttrsAreDeclared(const Program& program, Reporter& out) {
+Tally<UndeclaredAttr> UndeclaredAttrsOf(const Program& program) {
+  const bool are_refused = RefusesUnknownAttrs(TargetOps(program.model()));
   Tally<UndeclaredAttr> undeclared;
   for (const Node* node : NodeSurvey::Of(program).with_undeclared_attrs()) {
     if (node->callee() != nullptr || program.model().IsBroken(node->def())) continue;
     for (const auto& entry : node->def().attr()) {
       if (IsInternalAttr(entry.key()) || FindAttrDef(*node->op_def(), entry.key()) != nullptr) continue;
-      if (HasDefaultOfOtherRelease(*node, entry)) continue;
+      if (!are_refused && HasDefaultOfOtherRelease(*node, entry)) continue;
       undeclared.Add(fmt::format("{} {}", node->op(), entry.key()), {node, &entry});
     }
   }
-  for (const auto& group : undeclared.groups()) ReportUndeclaredAttr(group.first, group.count, out);
+  return undeclared;
+}
+
+// `outcome` says what the target does with the attr.
+Finding& ReportUndeclaredAttr(const UndeclaredAttr& attr, size_t count, std::string_view outcome, Reporter& out) {
+  const Node& node = *attr.node;
+  const std::string& name = attr.entry->key();
+  const OpRegistry* later = LaterReleaseTaking(node, name, attr.entry->value());
+  const auto name_of = [](const AttrDef& def) -> std::string_view { return def.name(); };
+  Finding& finding = out.Add(node.place().Key("attr", name), fmt::format("{}.{}", node.op(), name),
+                             "{}{} has attr '{}', which op '{}' lacks in {}, so {}{}", node.Describe(), AndMore(count),
+                             name, node.op(), TargetName(node.graph().program().model()), outcome,
+                             later != nullptr ? fmt::format("; it is first in {}", later->release())
+                                              : out.Suggest(name, node.op_def()->attr(), name_of));
+  if (later == nullptr) return finding.Help("correct the name, or remove the attr");
+  return finding.Help("load the model in TensorFlow {} or later", later->release());
+}
+
+void ReportRefusedAttrs(const Program& program, Reporter& out) {
+  const Tally<UndeclaredAttr> undeclared = UndeclaredAttrsOf(program);
+  for (const auto& [key, attr, count] : undeclared.groups()) {
+    const Graph& graph = attr.node->graph();
+    if (!graph.is_function() && !program.is_object_based() && HasDefaultOfWriter(*attr.node, *attr.entry)) {
+      ReportUndeclaredAttr(attr, count, "only Python, which drops the writer's defaults, loads the node", out)
+          .AtMost(Severity::kWarning)
+          .Help("export the model with `strip_default_attrs=True`");
+      continue;
+    }
+    Finding& finding = ReportUndeclaredAttr(attr, count, "the node is refused", out);
+    if (!program.is_bare() && !program.is_object_based() && !CallGraph::Of(program).IsUsed(graph)) {
+      finding.AtMost(Severity::kWarning).Help("nothing calls this function, so the graph still runs; remove it");
+    }
+  }
+}
+
+void AttrsFitTheirOps(const Program& program, Reporter& out) {
+  ReportFaultyAttrs(program, out);
+  ReportLateTypes(program, out);
+  if (RefusesUnknownAttrs(TargetOps(program.model()))) ReportRefusedAttrs(program, out);
+}
+
+void AttrsAreDeclared(const Program& program, Reporter& out) {
+  if (RefusesUnknownAttrs(TargetOps(program.model()))) return;
+  const Tally<UndeclaredAttr> undeclared = UndeclaredAttrsOf(program);
+  for (const auto& [key, attr, count] : undeclared.groups()) {
+    Finding& finding = ReportUndeclaredAttr(attr, count, "it is ignored", out);
+    if (LaterReleaseTaking(*attr.node, attr.entry->key(), attr.entry->value()) != nullptr) {
+      if (MatchesWildcards(kAttrsThatChangeResults, attr.entry->key())) continue;
+      finding.AtMost(Severity::kNote).Help("nothing needs to change: the results are the same without it");
+    } else if (IsAheadOfKnownReleases(program)) {
+      finding.AtMost(Severity::kNote)
+          .Help("a newer release than modellint knows wrote the model, and may have the attr");
+    }
+  }
 }
 
 constexpr Rule kOpAttrRules[] = {
@@ -215,8 +286,10 @@ constexpr Rule kOpAttrRules[] = {
         .id = "op/bad-attr",
         .summary = "An attr is missing, or has a value that the op does not take.",
         .details = "An attr without a default is missing; a value is of another kind than the op declares; a type is "
-                   "undefined or a reference; a value is not among the allowed ones; or a number or the length of a "
-                   "list is below the minimum. TensorFlow refuses the node, and a few such values crash a session.",
+                   "undefined, a reference or newer than the target; a value is not among the allowed ones; or a "
+                   "number or the length of a "
+                   "list is below the minimum. TensorFlow refuses the node, and a few such values crash a session. "
+                   "Up to release 2.4 it also refuses an attr that the op does not declare.",
         .help = "give the attr a value that the op takes",
         .check = Each<AttrsFitTheirOps>,
     },
@@ -232,8 +305,10 @@ constexpr Rule kOpAttrRules[] = {
         .id = "op/unknown-attr",
         .severity = Severity::kWarning,
         .summary = "A node has an attr that its op does not declare.",
-        .details = "TensorFlow 2 ignores such an attr, so a misspelt `transpose_a` silently takes its default, and so "
-                   "does an attr that only a later release has. Attrs that start with `_` are free, and so is one "
+        .details = "After release 2.4, TensorFlow ignores such an attr, so a misspelt `transpose_a` silently takes its "
+                   "default. "
+                   "An attr that only a later release has is a note, unless results depend on it. Attrs that start "
+                   "with `_` are free, and so is one "
                    "that has the default of the release that declares it.",
         .help = "correct the name, or remove the attr",
         .check = Each<AttrsAreDeclared>,

@@ -91,7 +91,7 @@ void OpsAreRegistered(const Program& program, Reporter& out) {
   if (IsOpenCvGraph(program.model())) return;
   for (const NodeSurvey::Nodes& nodes : NodeSurvey::Of(program).by_op()) {
     const Node& node = *nodes.front();
-    if (!IsUnknownOp(node) || !AddonWith(node.op()).empty()) continue;
+    if (!IsUnknownOp(node) || !AddonWith(node.op(), program.model()).empty()) continue;
     if (node.op().empty()) {
       out.Add(node.place(), node.QualifiedName(), "{}{} has no op", node.Describe(), AndMore(nodes.size()))
           .Help("set the node's `op`");
@@ -109,11 +109,13 @@ void OpsAreRegistered(const Program& program, Reporter& out) {
 void OpsNeedNoAddon(const Program& program, Reporter& out) {
   for (const NodeSurvey::Nodes& nodes : NodeSurvey::Of(program).by_op()) {
     const Node& node = *nodes.front();
-    if (!IsUnknownOp(node) || AddonWith(node.op()).empty()) continue;
-    out.Add(node.place().Field("op"), node.op(), "{}, which needs {}", UsersOfOp(nodes), AddonWith(node.op()))
-        .Because(CauseIn(program.model(), {.before = "the model uses ",
-                                           .things = "ops",
-                                           .after = fmt::format(" that need {}", AddonWith(node.op()))}));
+    if (!IsUnknownOp(node) || AddonWith(node.op(), program.model()).empty()) continue;
+    out.Add(node.place().Field("op"), node.op(), "{}, which needs {}", UsersOfOp(nodes),
+            AddonWith(node.op(), program.model()))
+        .Because(
+            CauseIn(program.model(), {.before = "the model uses ",
+                                      .things = "ops",
+                                      .after = fmt::format(" that need {}", AddonWith(node.op(), program.model()))}));
   }
 }
 
@@ -150,7 +152,8 @@ constexpr Rule kOpRegistryRules[] = {
         .severity = Severity::kWarning,
         .summary = "A node uses an op of an add-on package.",
         .details = "The op belongs to tensorflow-text, tensorflow-decision-forests, tensorflow-addons, tensorflow-io, "
-                   "tensorflow-recommenders-addons, ScaNN, Horovod or TensorRT. Plain TensorFlow refuses the model "
+                   "tensorflow-recommenders-addons, ScaNN, Horovod or TensorRT, or, for a target of TensorFlow 1, to "
+                   "`tf.contrib`. Plain TensorFlow refuses the model "
                    "until that package is loaded.",
         .help = "load the package wherever the model runs, and list its ops under `target.extra-ops`",
         .check = Each<OpsNeedNoAddon>,

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
+#include <functional>
 #include <string_view>
+#include <type_traits>
 #include <unordered_map>
 #include <vector>
 
@@ -19,13 +22,29 @@ void NoteNodeOnce(NodeSurvey::Nodes& nodes, const Node& node) {
   if (nodes.empty() || nodes.back() != &node) nodes.push_back(&node);
 }
 
-using GroupPositions = std::unordered_map<std::string_view, size_t>;
+template <typename Key>
+using GroupPositions = std::unordered_map<Key, size_t>;
 
-void AddNodeToGroup(std::vector<NodeSurvey::Nodes>& groups, GroupPositions& positions, std::string_view key,
-                    const Node& node) {
+template <typename Key>
+void AddNodeToGroup(std::vector<NodeSurvey::Nodes>& groups, GroupPositions<Key>& positions,
+                    std::type_identity_t<Key> key, const Node& node) {
   const auto [position, is_new] = positions.try_emplace(key, groups.size());
   if (is_new) groups.emplace_back();
   groups[position->second].push_back(&node);
+}
+
+uint64_t FoldIntoHash(uint64_t hash, uint64_t value) {
+  hash = (hash ^ value) * 0x9E3779B97F4A7C15U;
+  return hash ^ (hash >> 32U);
+}
+
+uint64_t FoldTypes(uint64_t hash, const tensorflow::OpDef::AttrDef* def, const tensorflow::AttrValue& value) {
+  const bool is_placeholder = value.value_case() == tensorflow::AttrValue::kPlaceholder;
+  if (value.value_case() != tensorflow::AttrValue::kType && value.list().type_size() == 0 && !is_placeholder)
+    return hash;
+  hash = FoldIntoHash(FoldIntoHash(hash, std::hash<const void*>()(def)), static_cast<uint64_t>(value.type()));
+  for (const int type : value.list().type()) hash = FoldIntoHash(hash, static_cast<uint64_t>(type));
+  return hash;
 }
 
 // TensorFlow passes over a value of another kind.
@@ -60,8 +79,9 @@ size_t FirstBadCharacterOfNodeName(std::string_view name, bool in_function) {
 }
 
 NodeSurvey::NodeSurvey(const Program& program) {
-  GroupPositions ops;
-  GroupPositions devices;
+  GroupPositions<std::string_view> ops;
+  GroupPositions<uint64_t> types;
+  GroupPositions<std::string_view> devices;
   for (const Graph& graph : program.graphs()) {
     for (const Node& node : graph.nodes()) {
       if (node.callee() != nullptr) callers_.push_back(&node);
@@ -71,14 +91,16 @@ NodeSurvey::NodeSurvey(const Program& program) {
       if (FirstBadCharacterOfNodeName(node.name(), graph.is_function()) != std::string_view::npos) {
         with_bad_name_.push_back(&node);
       }
-      SurveyAttrs(node);
+      const uint64_t hash = SurveyAttrs(node);
+      if (node.op_def() != nullptr && node.callee() == nullptr) AddNodeToGroup(by_types_, types, hash, node);
     }
   }
 }
 
 const NodeSurvey& NodeSurvey::Of(const Program& program) { return DerivedFrom<NodeSurvey>(program); }
 
-void NodeSurvey::SurveyAttrs(const Node& node) {
+uint64_t NodeSurvey::SurveyAttrs(const Node& node) {
+  uint64_t hash = FoldIntoHash(0, std::hash<const void*>()(node.op_def()));
   for (const auto& entry : node.def().attr()) {
     const tensorflow::AttrValue& value = entry.value();
     if (value.has_func() || value.list().func_size() > 0) NoteNodeOnce(callers_, node);
@@ -89,13 +111,17 @@ void NodeSurvey::SurveyAttrs(const Node& node) {
     if (value.value_case() == tensorflow::AttrValue::VALUE_NOT_SET) NoteNodeOnce(with_placeholders_, node);
     if (IsInternalAttr(entry.key())) {
       SurveyInternalAttr(node, entry.key(), value);
+      if (std::string_view(entry.key()) == "_kernel")
+        hash = FoldIntoHash(hash, std::hash<std::string_view>()(value.s()));
     } else if (node.op_def() != nullptr) {
       const tensorflow::OpDef::AttrDef* declared = FindAttrDef(*node.op_def(), entry.key());
       if (declared == nullptr) NoteNodeOnce(with_undeclared_attrs_, node);
       if (declared != nullptr && !CheckAttr(*declared, value).ok()) NoteNodeOnce(with_bad_attrs_, node);
+      hash = FoldTypes(hash, declared, value);
     }
   }
   if (node.op_def() != nullptr && LacksRequiredAttr(node)) NoteNodeOnce(with_bad_attrs_, node);
+  return hash;
 }
 
 void NodeSurvey::SurveyInternalAttr(const Node& node, std::string_view name, const tensorflow::AttrValue& value) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <string_view>
 #include <vector>
 
@@ -32,6 +33,10 @@ class NodeSurvey {
     return found;
   }
 
+  // The nodes of each registered op that have the same types in their attrs, and the same kernel label. It goes by a
+  // hash, so two such groups may, very seldom, be one.
+  const std::vector<Nodes>& by_types() const { return by_types_; }
+
   // The nodes of each device string but the empty one.
   const std::vector<Nodes>& by_device() const { return by_device_; }
 
@@ -47,10 +52,12 @@ class NodeSurvey {
   const Nodes& with_bad_name() const { return with_bad_name_; }
 
  private:
-  void SurveyAttrs(const Node& node);
+  // Gives the hash for by_types().
+  uint64_t SurveyAttrs(const Node& node);
   void SurveyInternalAttr(const Node& node, std::string_view name, const tensorflow::AttrValue& value);
 
   std::vector<Nodes> by_op_;
+  std::vector<Nodes> by_types_;
   std::vector<Nodes> by_device_;
   Nodes callers_;
   Nodes with_placeholders_;

@@ -1,0 +1,3 @@
+include(Embed)
+
+modellint_embed(modellint_formats EmbeddedKernels "${PROJECT_SOURCE_DIR}/proto/ops/kernels.txt")
