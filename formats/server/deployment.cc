@@ -102,7 +102,7 @@ struct BatchingOfPlatforms {
   std::vector<ServerBatching> all;
 };
 
-// False if the file is none.
+// False if the file does not show its keys.
 bool AddPlatformsOf(const Tree& tree, const std::string& path, ServerPlatforms& platforms) {
   const DocumentOrFault document = ReadServerConfig(tree, path, *serving::PlatformConfigMap::descriptor());
   if (!document || HasPlaceholders((*document)->text()->text())) return false;

@@ -38,10 +38,13 @@ std::optional<std::string> FindFileOfFlag(const Tree& tree, const ServerCommand&
   const ShellWord* value = command.arguments.Text(flag);
   if (value == nullptr) return std::nullopt;
   const auto is_there = [&](const std::string& path) { return may_reach(path) && tree.IsFile(path); };
-  const std::optional<LocalPath> local = FindLocalPath(value->text(), roots, &command);
-  if (local && is_there(local->path)) return local->path;
+  // A file can be mounted into a root.
+  const std::optional<LocalPath> own = FindLocalPath(value->text(), {}, &command);
+  if (own && is_there(own->path)) return own->path;
+  const std::optional<LocalPath> mapped = FindLocalPath(value->text(), roots, nullptr);
+  if (mapped && is_there(mapped->path)) return mapped->path;
   const std::string_view name = NameOf(value->text());
-  if ((local && (local->is_promised || may_reach(local->path))) || !SchemeOf(value->text()).empty() ||
+  if ((own && may_reach(own->path)) || !SchemeOf(value->text()).empty() ||
       name.find(ShellWord::kUnknownPart) != std::string_view::npos) {
     return std::nullopt;
   }

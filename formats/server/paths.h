@@ -31,7 +31,8 @@ std::string_view SchemeOf(std::string_view path);
 std::optional<LocalPath> FindLocalPath(std::string_view served, std::span<const ModelRoot> roots,
                                        const ServerCommand* command);
 
-// The file that a flag names, if it is there. One of the same name beside the script stands in for an unmapped path.
+// The file that a flag names, if it is there. One of the same name beside the script stands in for a path
+// that no mount leads from.
 std::optional<std::string> FindFileOfFlag(const Tree& tree, const ServerCommand& command, std::string_view flag,
                                           std::span<const ModelRoot> roots, const ReachTest& may_reach);
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
+#include <utility>
 #include <vector>
 
 #include <re2/re2.h>
@@ -22,6 +24,14 @@ namespace {
 
 namespace serving = tensorflow::serving;
 using google::protobuf::Descriptor;
+
+constexpr uint64_t kServerSniffBytes = 65536;
+
+std::string AsPlainText(std::string text) {
+  NormalizeText(text);
+  std::erase(text, '\0');
+  return text;
+}
 
 struct TextFileCount {
   explicit TextFileCount(const Folder& folder)
@@ -110,16 +120,16 @@ bool MayBeServerFile(const Folder& folder, const FolderEntry& entry) {
   return extension == ".config" || extension == ".conf" || extension == ".cfg" || HasTextExtension(entry.name);
 }
 
-std::string ServerFileText(const Tree& tree, const std::string& path, uint64_t count) {
-  std::string text = tree.HeadOf(path, count);
-  NormalizeText(text);
-  std::erase(text, '\0');
-  return text;
+std::string ServerFileText(const Tree& tree, const std::string& path) {
+  return AsPlainText(tree.HeadOf(path, kServerSniffBytes));
 }
 
 ServerFileSigns SniffServerFile(const Tree& tree, const std::string& path) {
   constexpr uint64_t kFirstBytes = 2048;
-  std::string text = ServerFileText(tree, path, kFirstBytes);
+  std::string text = tree.HeadOf(path, kFirstBytes);
+  // Each of the server's files has a name with an underscore, or else a comment, in these bytes.
+  if (!Contains(text, "_") && !Contains(text, "#") && !Contains(text, "//")) return {};
+  text = AsPlainText(std::move(text));
   // A licence may fill the first bytes.
   if (text.size() > kFirstBytes / 4 && AfterOpeningComments(text).size() < kFirstBytes / 4)
     text = ServerFileText(tree, path);

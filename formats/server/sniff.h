@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -11,9 +10,6 @@
 
 // Telling a server's text files by their content, since only a flag names them.
 namespace modellint {
-
-// No more of a file is looked at to tell what it is.
-inline constexpr uint64_t kServerSniffBytes = 65536;
 
 // Whether a search opens this entry. Among many text files, as in a data set, its name has to suggest it.
 bool MayBeServerFile(const Folder& folder, const FolderEntry& entry);
@@ -26,7 +22,7 @@ struct ServerFileSigns {
 ServerFileSigns SniffServerFile(const Tree& tree, const std::string& path);
 // Such as `${NAME}`, `{{ name }}` or `<path>`, outside comments.
 bool HasPlaceholders(std::string_view text);
-// The start of a file as UTF-8, without zero bytes.
-std::string ServerFileText(const Tree& tree, const std::string& path, uint64_t count = kServerSniffBytes);
+// The first 64 KiB of a file as UTF-8, without zero bytes.
+std::string ServerFileText(const Tree& tree, const std::string& path);
 
 }  // namespace modellint

@@ -101,20 +101,22 @@ bool OpensFileOf(const ServerCommand& command, std::string_view flag) {
          (command.arguments.Switch("enable_batching") == true && LacksFlag(command, "platform_config_file"));
 }
 
+// Only a warning, since the file may be written before the start.
 void ReportMissingFiles(const Model& model, const ServerCommand& command, Reporter& out) {
+  const ReachTest is_inside = [&](const std::string& path) { return !model.IsOutside(path); };
   for (const auto& [flag, type] : ServerFileFlags()) {
     const ShellWord* value = command.arguments.Text(flag);
     if (value == nullptr || !OpensFileOf(command, flag)) continue;
     const std::optional<LocalPath> local = FindLocalPath(value->text(), model.options().model_roots, &command);
-    if (!local || model.IsOutside(local->path) || model.tree().Exists(local->path)) continue;
-    // A file can be mounted beside the models, or be written before the start, so only a slip of the pen is reported.
-    std::vector<std::string> neighbours;
-    for (const FolderEntry& entry : model.tree().EntriesOf(FolderOf(local->path))) {
-      if (entry.type == EntryType::kFile && !entry.name.starts_with(NameOf(local->path)))
-        neighbours.push_back(entry.name);
+    if (!local || !is_inside(local->path) || model.tree().Exists(local->path) ||
+        FindFileOfFlag(model.tree(), command, flag, model.options().model_roots, is_inside)) {
+      continue;
     }
-    const std::string suggestion = DidYouMean(NameOf(local->path), neighbours);
-    if (suggestion.empty()) continue;
+    const Listing beside = model.tree().EntriesOf(FolderOf(local->path));
+    // Such as `models.config.in`, from which it is made.
+    if (!beside.StartingWith(NameOf(local->path)).empty()) continue;
+    const std::string suggestion = DidYouMean(NameOf(local->path), beside, &FolderEntry::name);
+    if (suggestion.empty() && !local->is_promised) continue;
     out.Add(PlaceOfFlag(command, flag), flag, "the file of '--{}' would be '{}', which does not exist{}", flag,
             local->path, suggestion)
         .AtMost(Severity::kWarning)
@@ -177,7 +179,8 @@ constexpr Rule kServerCommandRules[] = {
         .details = "A number or a switch does not parse; there is neither `--model_base_path` nor "
                    "`--model_config_file`; `--port=0` has no socket path; a batching file has no `--enable_batching`; "
                    "ALTS is combined with SSL; or all three parallelism flags are set. An open quote, or line ends "
-                   "that cut the call, count too. A file whose name is nearly that of one beside it is a warning.",
+                   "that cut the call, count too. A file that is missing under `target.model-roots`, or whose name is "
+                   "nearly that of one beside it, is a warning.",
         .help = "correct the command",
         .check = Each<ServerAcceptsCommand>,
     },

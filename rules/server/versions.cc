@@ -22,6 +22,7 @@ constexpr std::string_view kEarlyLabelsFlag = "allow_version_labels_for_unavaila
 template <typename Numbers>
 std::string VersionsText(const Numbers& numbers) {
   std::vector<std::string> texts;
+  texts.reserve(numbers.size());
   for (const int64_t number : numbers) texts.push_back(std::to_string(number));
   std::string list = QuotedList(texts);
   std::erase(list, '\'');
