@@ -11,8 +11,8 @@
 #include <vector>
 
 #include <gtest/gtest.h>
-#include <nlohmann/json.hpp>
 #include <re2/re2.h>
+#include <nlohmann/json.hpp>
 
 #include "base/disk.h"
 #include "base/text.h"
@@ -40,16 +40,18 @@ KernelJson KernelConstant(const std::string& type, const KernelJson& shape, cons
   const std::map<std::string, std::string> lists = {{"i8", "int8"},   {"u8", "int8"},   {"i16", "int16"},
                                                     {"i32", "int32"}, {"i64", "int64"}, {"f32", "float32"}};
   const auto count = static_cast<size_t>(shapes::Product(shape.get<std::vector<int64_t>>()));
-  return {{lists.at(type), values.empty() ? KernelJson(std::vector<int>(count, 1)) : KernelJson::parse("[" + values + "]")}};
+  return {{lists.at(type),
+           values.empty() ? KernelJson(std::vector<int>(count, 1)) : KernelJson::parse("[" + values + "]")}};
 }
 
 void AddKernelOperand(std::string_view word, const char* side, KernelJson& model) {
   static const RE2 pattern(R"((?:-|(\w+)\[([^\]]*)\](?:@([^,]+),(-?\d+))?(=[-\d,]*)?(!)?)(?:\*(\d+))?)");
-  static const std::map<std::string, int> types = {{"f32", 0}, {"f16", 1},  {"i32", 2},   {"u8", 3},   {"i64", 4},
-                                                   {"str", 5}, {"bool", 6}, {"i16", 7},   {"c64", 8},  {"i8", 9},
+  static const std::map<std::string, int> types = {{"f32", 0},  {"f16", 1},   {"i32", 2},  {"u8", 3},   {"i64", 4},
+                                                   {"str", 5},  {"bool", 6},  {"i16", 7},  {"c64", 8},  {"i8", 9},
                                                    {"f64", 10}, {"c128", 11}, {"u64", 12}, {"res", 13}, {"u32", 15}};
   std::string type, shape, scale, zero, values, variable, count;
-  ASSERT_TRUE(RE2::FullMatch(std::string(word), pattern, &type, &shape, &scale, &zero, &values, &variable, &count)) << word;
+  ASSERT_TRUE(RE2::FullMatch(std::string(word), pattern, &type, &shape, &scale, &zero, &values, &variable, &count))
+      << word;
   KernelJson& graph = model["subgraphs"][0];
   for (int i = 0; i < ParseNumber<int>(count).value_or(1); ++i) {
     const int index = type.empty() ? -1 : static_cast<int>(graph["tensors"].size());
@@ -92,7 +94,8 @@ std::string KernelModel(std::string_view text) {
 // The kernel's refusal, or else what is wrong with the outputs that it works out; empty if all is well.
 std::string PrepareKernelLine(std::string_view text, const std::string& label) {
   const char* keep = std::getenv("MODELLINT_KERNEL_MODELS");
-  const std::string path = (keep != nullptr ? std::string(keep) + "/" : testing::TempDir() + std::to_string(getpid())) + label + ".tflite";
+  const std::string path =
+      (keep != nullptr ? std::string(keep) + "/" : testing::TempDir() + std::to_string(getpid())) + label + ".tflite";
   const Result<EncodedFiles> files = EncodeTflite(path, KernelModel(text));
   if (!files) return files.error().message;
   std::ofstream(path, std::ios::binary) << files->at(path);
@@ -102,13 +105,14 @@ std::string PrepareKernelLine(std::string_view text, const std::string& label) {
   const TfliteModel& model = *reading.model;
   std::vector<kernels::Operand> operands;
   for (const TfliteTensor& tensor : model.subgraphs[0].tensors) {
-    operands.push_back({&tensor, static_cast<int32_t>(operands.size()), kernels::TypeWithCode(tensor.type), tensor.shape,
-                        model.buffers[tensor.buffer]});
+    operands.push_back({&tensor, static_cast<int32_t>(operands.size()), kernels::TypeWithCode(tensor.type),
+                        tensor.shape, model.buffers[tensor.buffer]});
   }
   kernels::Call op(*model.file, model.subgraphs[0].operators[0], operands, false);
   kernels::Prepare(*kernels::FindKernel(model.opcodes[0].Name()), op);
   op.Finish();
-  if (op.objection()) return (op.objection()->by == kernels::Refuser::kNeither ? "a mere doubt: " : "") + op.objection()->reason;
+  if (op.objection())
+    return (op.objection()->by == kernels::Refuser::kNeither ? "a mere doubt: " : "") + op.objection()->reason;
   for (size_t i = 0; i < op.output_count(); ++i) {
     const kernels::Operand& output = op.Out(i);
     const auto wanted = output.tensor->name == "open" ? std::nullopt : std::optional(output.tensor->shape);

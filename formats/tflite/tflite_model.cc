@@ -187,10 +187,11 @@ std::vector<Fault> CutLooseEnds(const std::string& path, TfliteFile& file) {
     for (size_t i = 0; i < subgraph.operators.size(); ++i) {
       for (int32_t& tensor : subgraph.operators[i].intermediates) {
         if (tensor >= -1 && tensor < std::ssize(subgraph.tensors)) continue;
-        faults.push_back({InFile(path).Field("subgraphs", static_cast<int64_t>(s)).Field("operators", static_cast<int64_t>(i)),
-                          subgraph.name,
-                          fmt::format("operator {} uses tensor {}, but subgraph {} has {}", i, tensor, s,
-                                      Counted(std::ssize(subgraph.tensors), "tensor"))});
+        faults.push_back(
+            {InFile(path).Field("subgraphs", static_cast<int64_t>(s)).Field("operators", static_cast<int64_t>(i)),
+             subgraph.name,
+             fmt::format("operator {} uses tensor {}, but subgraph {} has {}", i, tensor, s,
+                         Counted(std::ssize(subgraph.tensors), "tensor"))});
         tensor = -1;
       }
     }

@@ -8,7 +8,8 @@ constexpr Rule kTfliteInterpreterRules[] = {
         .id = "tflite/declaration",
         .summary = "The interpreter cannot set up a tensor as it is declared.",
         .details = "A tensor that is marked as a variable has constant data, or is a string or a handle; a shape has a "
-                   "negative size; a sparse constant lacks its lists; a buffer holds an empty list of bytes; or the model has no list of buffers or tensors. "
+                   "negative size; a sparse constant lacks its lists; a buffer holds an empty list of bytes; or the "
+                   "model has no list of buffers or tensors. "
                    "The interpreter does not load such a file.",
         .help = "convert again; a tool that rewrote the file may have damaged it",
         .check = ReportRefusals<TfliteDefect::kDeclaration>,
@@ -16,8 +17,12 @@ constexpr Rule kTfliteInterpreterRules[] = {
     {
         .id = "tflite/data-flow",
         .summary = "An operator reads a tensor that has no value, or writes one that it must not.",
-        .details = "Errors: a tensor that is read, or is an output, has no data and no producer; an operator writes to a constant, or an input is one; a recurrent layer's state is no variable. Warnings, since the plain kernels go on with wrong values: a tensor is read before its producer runs, depends on itself, has two producers, or is an input or a variable and has one. The inputs of custom ops are exempt.",
-.help = "convert again; a tool that edits the graph must keep its operators complete and in order",
+        .details =
+            "Errors: a tensor that is read, or is an output, has no data and no producer; an operator writes to a "
+            "constant, or an input is one; a recurrent layer's state is no variable. Warnings, since the plain kernels "
+            "go on with wrong values: a tensor is read before its producer runs, depends on itself, has two producers, "
+            "or is an input or a variable and has one. The inputs of custom ops are exempt.",
+        .help = "convert again; a tool that edits the graph must keep its operators complete and in order",
         .check = ReportRefusals<TfliteDefect::kDataFlow>,
     },
     {
@@ -42,9 +47,10 @@ constexpr Rule kTfliteInterpreterRules[] = {
     {
         .id = "tflite/control-flow",
         .summary = "An operator does not fit the subgraph that it runs.",
-        .details = "For `IF`, `WHILE`, `CALL_ONCE`, `STABLEHLO_COMPOSITE` and `STABLEHLO_CASE`: the subgraph does not "
-                   "exist, or is the caller's own; the counts of inputs or outputs differ; a loop's condition is not one "
-                   "bool; or a value changes its type on the way.",
+        .details =
+            "For `IF`, `WHILE`, `CALL_ONCE`, `STABLEHLO_COMPOSITE` and `STABLEHLO_CASE`: the subgraph does not "
+            "exist, or is the caller's own; the counts of inputs or outputs differ; a loop's condition is not one "
+            "bool; or a value changes its type on the way.",
         .help = "convert again",
         .check = ReportRefusals<TfliteDefect::kControlFlow>,
     },
@@ -89,7 +95,8 @@ constexpr Rule kTfliteInterpreterRules[] = {
         .details = "Ranks, sizes, axes or indices contradict each other. Shapes are worked out from the model's inputs "
                    "and constants, as the kernels do, so a stale shape that the file records for another tensor does "
                    "not count. What depends on the values of inputs, or on a custom op, is not checked.",
-        .help = "convert again for the input shape that you need; editing the shape in the file does not change the rest",
+        .help =
+            "convert again for the input shape that you need; editing the shape in the file does not change the rest",
         .check = ReportRefusals<TfliteDefect::kShape>,
     },
     {

@@ -1,6 +1,5 @@
 #include "formats/tflite/tflite_model.h"
 
-
 #include "engine/rule.h"
 #include "rules/tflite/flags_mismatch.h"
 #include "rules/tflite/interpreter.h"
@@ -10,7 +9,7 @@ namespace {
 
 void TfliteIsWellFormed(const Model& model, Reporter& out) {
   for (const Fault& fault : model.Derived<TfliteReading>().malformations) out.Add(fault);
- for (const Fault& fault : model.Derived<TfliteReading>().loose_ends) out.Add(fault).AtMost(Severity::kWarning);
+  for (const Fault& fault : model.Derived<TfliteReading>().loose_ends) out.Add(fault).AtMost(Severity::kWarning);
 }
 
 void TfliteHasOperators(const TfliteModel& model, Reporter& out) {
@@ -30,7 +29,8 @@ constexpr Rule kTfliteRules[] = {
             "index of a tensor, buffer, subgraph or operator code is out of range (an operator input may be -1); or a "
             "dense constant has fewer bytes than its shape needs. Buffers stored after the flatbuffer, as in very "
             "large "
-            "models, are valid. The interpreter refuses such a file, and a bad output index aborts the whole process. It overlooks a bad index of metadata or of an intermediate tensor, which is a warning.",
+            "models, are valid. The interpreter refuses such a file, and a bad output index aborts the whole process. "
+            "It overlooks a bad index of metadata or of an intermediate tensor, which is a warning.",
         .help = "copy or convert the model again",
         .check = TfliteIsWellFormed,
         .reports_unreadable = true,

@@ -24,7 +24,7 @@ struct HeldTypes {
 
 // What is known about one tensor. The lists belong to a Pool, so equal lists have equal addresses.
 struct Fact {
-  const Dims* dims = nullptr;  // Null for an unknown rank.
+  const Dims* dims = nullptr;      // Null for an unknown rank.
   const Values* values = nullptr;  // Only with `dims` fully known. Single elements may be kAnyValue.
   const Dims* content = nullptr;   // The shape of the variable, or of the list's elements, behind a handle.
   HeldTypes held{};

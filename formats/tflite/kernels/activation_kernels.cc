@@ -145,8 +145,9 @@ void ComplexPart(Call& op) {
 
 void Bucketize(Call& op) {
   const std::optional<std::vector<float>>& boundaries = op.options().boundaries;
- if (op.options().present && !boundaries) op.Refuse(Defect::kOption, "lacks its boundaries");
- if (boundaries && !std::ranges::is_sorted(*boundaries)) op.Refuse(Defect::kOption, "has boundaries that are not sorted");
+  if (op.options().present && !boundaries) op.Refuse(Defect::kOption, "lacks its boundaries");
+  if (boundaries && !std::ranges::is_sorted(*boundaries))
+    op.Refuse(Defect::kOption, "has boundaries that are not sorted");
   SameShape(op);
 }
 

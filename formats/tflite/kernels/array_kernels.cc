@@ -53,7 +53,7 @@ std::optional<Values> WantedShape(Call& op) {
   const Values option = ListOption(op);
   if (op.Has(1) && !op.In(1).dims) return op.Sizes(1);
   if (op.Has(1) && op.Rank(1) == 1 && op.In(1).type == kInt32) return op.Sizes(1);
-  
+
   if (op.Has(1) && op.In(1).type != kInt32) op.SetDelegated(false);
   return option == Values{0} ? Values() : option;
 }
@@ -61,9 +61,10 @@ std::optional<Values> WantedShape(Call& op) {
 // It reads a second input of any rank, and takes 0 for the size that is left over.
 bool XnnpackReshapes(const Call& op, const Values& wanted) {
   if (op.Has(1) && op.Rank(1) == 0) return false;
-Dims dims = op.Has(1) ? op.Integers(1).value_or(wanted) : wanted;
+  Dims dims = op.Has(1) ? op.Integers(1).value_or(wanted) : wanted;
   const size_t free = std::erase_if(dims, [](int64_t size) { return size == 0 || size == -1; });
-  return Product(dims) > 0 && (free == 0 ? op.Elements(0) == Product(dims) : free == 1 && op.Elements(0) % Product(dims) == 0);
+  return Product(dims) > 0 &&
+         (free == 0 ? op.Elements(0) == Product(dims) : free == 1 && op.Elements(0) % Product(dims) == 0);
 }
 
 void Reshape(Call& op) {
@@ -85,7 +86,8 @@ void Reshape(Call& op) {
     const std::string room = dims == *wanted ? fmt::format(", which has {}", Product(dims)) : "";
     const std::string reason = fmt::format("cannot put the {} of {} into the shape {}{}", Counted(elements, "element"),
                                            op.Shown(0), ValuesText(*wanted), room);
-    return XnnpackReshapes(op, *wanted) ? op.PlainRefuses(Defect::kShape, "{}", reason) : op.Refuse(Defect::kShape, "{}", reason);
+    return XnnpackReshapes(op, *wanted) ? op.PlainRefuses(Defect::kShape, "{}", reason)
+                                        : op.Refuse(Defect::kShape, "{}", reason);
   }
   op.Set(0, dims);
   op.SetValues(0, op.Integers(0));
@@ -104,9 +106,9 @@ void ExpandDims(Call& op) {
 void Squeeze(Call& op) {
   const Values axes = ListOption(op);
   if (!op.NeedsRank(0, 0, kLongestOption) || !op.shaped()) return;
- const Operand& input = op.In(0);
- // The rank would follow from sizes that may be others.
- if (axes.empty() && (input.has_made_up_size || input.has_free_size)) return;
+  const Operand& input = op.In(0);
+  // The rank would follow from sizes that may be others.
+  if (axes.empty() && (input.has_made_up_size || input.has_free_size)) return;
   constexpr int64_t kDropped = -2;
   Dims dims = op.DimsOf(0);
   for (const int64_t axis : axes) {
@@ -254,7 +256,9 @@ void Pad(Call& op) {
   if (amounts && std::ranges::any_of(*amounts, [](int64_t amount) { return amount < 0; })) {
     op.Refuse(Defect::kShape, "has the paddings {}, which must not be negative", ValuesText(*amounts));
   }
-  amounts ? SetPadded(op, *amounts) : op.SetRank(0, op.Rank(0)); op.Running(); op.NeedsElements(2, 1);
+  amounts ? SetPadded(op, *amounts) : op.SetRank(0, op.Rank(0));
+  op.Running();
+  op.NeedsElements(2, 1);
 }
 
 void MirrorPad(Call& op) {
@@ -273,7 +277,8 @@ void MirrorPad(Call& op) {
 
 void Tile(Call& op) {
   const std::optional<Values> repeats = op.Sizes(1);
-  if (!op.shaped() || !op.NeedsElements(1, op.Rank(0))) return; if (!repeats) return op.SetRank(0, op.Rank(0));
+  if (!op.shaped() || !op.NeedsElements(1, op.Rank(0))) return;
+  if (!repeats) return op.SetRank(0, op.Rank(0));
   Dims dims = op.DimsOf(0);
   for (size_t i = 0; i < dims.size(); ++i) dims[i] *= (*repeats)[i];
   op.Set(0, dims);
@@ -283,7 +288,7 @@ void Tile(Call& op) {
 void FromShape(Call& op) {
   op.NeedsRank(0, 1);
   if (const std::optional<Values> dims = op.Sizes(0)) return op.Set(0, *dims);
- op.SetRankFromLength(0, 0);
+  op.SetRankFromLength(0, 0);
 }
 
 void Fill(Call& op) {
@@ -293,7 +298,9 @@ void Fill(Call& op) {
 
 void BroadcastTo(Call& op) {
   op.NeedsRank(1, 1);
-  const std::optional<Values> dims = op.Sizes(1); if (!op.shaped()) return; if (!dims) return op.SetRankFromLength(0, 1);
+  const std::optional<Values> dims = op.Sizes(1);
+  if (!op.shaped()) return;
+  if (!dims) return op.SetRankFromLength(0, 1);
   std::string misfit;
   if (dims->size() > kLongestOption || shapes::BroadcastDims(op.DimsOf(0), *dims, misfit) != dims) {
     op.Refuse(Defect::kShape, "cannot broadcast {} to {}", op.Shown(0), ValuesText(*dims));

@@ -30,7 +30,9 @@ Operand* Call::Written(size_t output) {
 
 bool Call::shaped() const {
   for (size_t i = 0; i < input_count(); ++i) {
-    if (Has(i) && !In(i).dims) return false; } return ok() && !gave_up_;
+    if (Has(i) && !In(i).dims) return false;
+  }
+  return ok() && !gave_up_;
 }
 
 const Dims& Call::DimsOf(size_t input) const {
@@ -79,7 +81,8 @@ bool Call::NeedsRank(size_t input, int64_t least, int64_t most) {
 
 bool Call::NeedsShape(size_t input, const Dims& dims) {
   if (!In(input).dims || DimsOf(input) == dims) return true;
-  Object({.reason = fmt::format("needs the shape {} for {}", ValuesText(dims), Shown(input)), .is_about_rank = Rank(input) != RankOf(dims)});
+  Object({.reason = fmt::format("needs the shape {} for {}", ValuesText(dims), Shown(input)),
+          .is_about_rank = Rank(input) != RankOf(dims)});
   return false;
 }
 
@@ -192,7 +195,7 @@ void Call::Object(Objection objection) {
 void Call::Finish() {
   bool free_batch = false;
   bool free_size = false;
- const bool made_up = HasMadeUpSize();
+  const bool made_up = HasMadeUpSize();
   for (size_t i = 0; i < input_count(); ++i) {
     free_batch |= In(i).has_free_batch;
     free_size |= In(i).has_free_size;
@@ -205,10 +208,11 @@ void Call::Finish() {
     operand->data = {};
     operand->has_free_batch = free_batch;
     operand->has_free_size = free_size;
- operand->has_made_up_size = false;
+    operand->has_made_up_size = false;
     if (!ok()) operand->type = kUnknownType;
   }
-  if (!ok() || gave_up_) return; for (Output& output : outputs_) {
+  if (!ok() || gave_up_) return;
+  for (Output& output : outputs_) {
     Operand& operand = *Written(output.position);
     operand.dims = std::move(output.dims);
     const bool is_fixed = operand.dims == operand.tensor->declared_shape();

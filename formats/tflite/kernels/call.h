@@ -53,7 +53,7 @@ class Call {
   int64_t Size(size_t input, int64_t axis) const;
   int64_t Elements(size_t input) const { return Product(DimsOf(input)); }
   bool HasMadeUpSize() const;
-// "'x' [1, 4]".
+  // "'x' [1, 4]".
   std::string Shown(size_t input) const;
 
   // The input's values, which fit 32 bits.
@@ -78,9 +78,9 @@ class Call {
 
   void Set(size_t output, Dims dims);
   // For sizes that depend on unknown values. The rank lets later operators be checked.
- void SetRank(size_t output, int64_t rank);
- void SetRankFromLength(size_t output, size_t input);
-void SetType(size_t output, Type type);
+  void SetRank(size_t output, int64_t rank);
+  void SetRankFromLength(size_t output, size_t input);
+  void SetType(size_t output, Type type);
   // After Set. Values that do not suit the output's type or shape are dropped.
   void SetValues(size_t output, std::optional<Values> values);
   void SetResource(size_t output, std::string name);
@@ -124,8 +124,8 @@ void SetType(size_t output, Type type);
     size_t position;
     Dims dims;
     std::optional<Values> values{};
- bool is_made_up = false;
-};
+    bool is_made_up = false;
+  };
 
   const Operand& At(const std::vector<int32_t>& indices, size_t position) const;
   Operand* Written(size_t output);
@@ -136,7 +136,7 @@ void SetType(size_t output, Type type);
   bool micro_;
   bool delegated_ = false;
   bool running_ = false;
- bool gave_up_ = false;
+  bool gave_up_ = false;
   bool sized_at_run_time_ = false;
   std::vector<Output> outputs_;
   std::optional<Objection> objection_;

@@ -35,7 +35,10 @@ void NeedsRoomInCondition(Call& op, const TfliteSubgraph& condition, const DataF
     if (index >= condition.tensors.size() || !flow.IsUsed(index)) continue;
     const Type type = TypeWithCode(condition.tensors[index].type);
     if (BytesOf(type) == BytesOf(op.In(i).type) || BytesOf(type) == 0) continue;
-    op.Object({Defect::kControlFlow, Refuser::kBoth, fmt::format("gives {} to its condition as {}, which takes {}", op.In(i).Name(), TypeText(op.In(i).type), TypeText(type)), true});
+    op.Object({Defect::kControlFlow, Refuser::kBoth,
+               fmt::format("gives {} to its condition as {}, which takes {}", op.In(i).Name(), TypeText(op.In(i).type),
+                           TypeText(type)),
+               true});
   }
 }
 
@@ -114,22 +117,26 @@ void Simulation::FollowLoop(const Frame& frame, Call& op) {
   if (condition == body) return op.Refuse(Defect::kControlFlow, "has subgraph {} as its condition and its body", body);
   std::vector<Operand> arguments = ArgumentsOf(op, 0);
   for (size_t i = 0; i < count; ++i) arguments[i].values = op.Elements(i) == 1 ? op.Integers(i) : std::nullopt;
-  const std::optional<bool> enters = CheckCondition(op, condition, RunCallee(condition, arguments, frame.in_branch).outputs);
+  const std::optional<bool> enters =
+      CheckCondition(op, condition, RunCallee(condition, arguments, frame.in_branch).outputs);
   // The first pass knows the counter. What holds for all passes must not depend on it.
   if (enters == true) RunCallee(body, arguments, frame.in_branch);
   for (Operand& argument : arguments) argument.values.reset();
   const Results results = RunCallee(body, arguments, frame.in_branch || enters == false);
-  const bool is_steady = std::ranges::none_of(results.outputs, &Operand::has_made_up_size) && std::ranges::equal(results.outputs, arguments, {}, &Operand::dims, &Operand::dims);
+  const bool is_steady = std::ranges::none_of(results.outputs, &Operand::has_made_up_size) &&
+                         std::ranges::equal(results.outputs, arguments, {}, &Operand::dims, &Operand::dims);
   if (results.is_dynamic || !is_steady) op.SizeAtRunTime();
-  if (!op.sized_at_run_time()) NeedsRoomInCondition(op, model_.subgraphs[static_cast<size_t>(condition)], FlowOf(static_cast<size_t>(condition)));
-for (size_t i = 0; i < results.outputs.size(); ++i) {
+  if (!op.sized_at_run_time())
+    NeedsRoomInCondition(op, model_.subgraphs[static_cast<size_t>(condition)], FlowOf(static_cast<size_t>(condition)));
+  for (size_t i = 0; i < results.outputs.size(); ++i) {
     const Type type = results.outputs[i].type;
     if (type != kUnknownType && type != arguments[i].type) {
       op.Object({Defect::kControlFlow, op.sized_at_run_time() ? Refuser::kNeither : Refuser::kBoth,
                  fmt::format("gives {} to its body as {}, but subgraph {} returns it as {}", op.In(i).Name(),
                              TypeText(arguments[i].type), body, TypeText(type))});
     } else if (op.Out(i).type != arguments[i].type) {
-      const bool fails = !op.sized_at_run_time() && BytesOf(op.Out(i).type) != BytesOf(type) && BytesOf(op.Out(i).type) > 0 &&
+      const bool fails = !op.sized_at_run_time() && BytesOf(op.Out(i).type) != BytesOf(type) &&
+                         BytesOf(op.Out(i).type) > 0 &&
                          results.outputs[i].index != model_.subgraphs[static_cast<size_t>(body)].inputs[i];
       op.Object({Defect::kControlFlow, fails && type != kUnknownType ? Refuser::kBoth : Refuser::kNeither,
                  fmt::format("carries {} into {}, which is {}", TypeText(arguments[i].type), op.Out(i).Name(),

@@ -61,12 +61,14 @@ void DataFlow::CheckReads(size_t position, std::string_view name, Call& op) cons
     // The loader looks for this only in operators that have options.
     if (use.writer == position && FindTfliteOptionsReader(name) != nullptr) {
       op.Refuse(Defect::kDataFlow, "reads its own output {}", op.In(i).Name());
-    } else if (LacksData(tensor)) { op.Refuse(Defect::kDataFlow, "reads {}, which has no data, is no input, and is written by no operator",
+    } else if (LacksData(tensor)) {
+      op.Refuse(Defect::kDataFlow, "reads {}, which has no data, is no input, and is written by no operator",
                 op.In(i).Name());
     } else if (use.is_given || use.writer == kNobody || use.writer < position) {
       continue;
     } else if (DependsOn(use.writer, position)) {
-      op.Object({Defect::kDataFlow, Refuser::kDefault, fmt::format("reads {}, which depends on its own result", op.In(i).Name()), true});
+      op.Object({Defect::kDataFlow, Refuser::kDefault,
+                 fmt::format("reads {}, which depends on its own result", op.In(i).Name()), true});
     } else {
       op.Doubt(Defect::kDataFlow, "reads {} before operator {} writes it", op.In(i).Name(), use.writer);
     }

@@ -77,7 +77,8 @@ std::string DeclarationDefect(const TfliteModel& model, const TfliteTensor& tens
   // To the loader, an empty list of bytes is data as well.
   const bool has_empty_list = tensor.buffer != 0 && !has_data && model.buffers[tensor.buffer].offset != 0;
   if (has_empty_list && !micro && !tensor.sparse && BytesOf(type) > 0 && Product(tensor.shape) > 0) {
-    return fmt::format("is in buffer {}, whose data is an empty list, and so is a constant without its values", tensor.buffer);
+    return fmt::format("is in buffer {}, whose data is an empty list, and so is a constant without its values",
+                       tensor.buffer);
   }
   if (has_data && tensor.sparse) return SparsityDefect(tensor.sparsity);
   if (!SizeOverflows(tensor)) return "";
@@ -86,7 +87,8 @@ std::string DeclarationDefect(const TfliteModel& model, const TfliteTensor& tens
 
 PlacedObjection AboutSignature(const TfliteModel& model, size_t index, Refuser by, const std::string& reason) {
   const std::string& key = model.signatures[index].key;
-  return {{Defect::kSignature, by, key.empty() ? fmt::format("signature {} {}", index, reason) : fmt::format("signature '{}' {}", key, reason)},
+  return {{Defect::kSignature, by,
+           key.empty() ? fmt::format("signature {} {}", index, reason) : fmt::format("signature '{}' {}", key, reason)},
           InFile(model.path).Field("signature_defs", static_cast<int64_t>(index)),
           key};
 }
@@ -107,7 +109,8 @@ void CheckLists(const TfliteModel& model, bool micro, Objections& found) {
     const TfliteSignature& signature = model.signatures[i];
     if (signature.has_key && signature.has_input_list && signature.has_output_list) continue;
     const char* list = signature.has_input_list ? "list of outputs" : "list of inputs";
-    found.push_back(AboutSignature(model, i, Refuser::kBoth, fmt::format("has no {}", signature.has_key ? list : "key")));
+    found.push_back(
+        AboutSignature(model, i, Refuser::kBoth, fmt::format("has no {}", signature.has_key ? list : "key")));
   }
 }
 
@@ -128,14 +131,16 @@ std::optional<Objection> PortDefect(const TfliteModel& model, const TfliteSignat
   return object(Refuser::kNeither, is_input ? "is no input of the subgraph" : "is no output of the subgraph");
 }
 
-std::optional<Objection> UnnamedInput(const TfliteModel& model, const TfliteSignature& signature, const DataFlow& flow) {
+std::optional<Objection> UnnamedInput(const TfliteModel& model, const TfliteSignature& signature,
+                                      const DataFlow& flow) {
   std::set<uint32_t> named;
   for (const TfliteLabel& port : signature.inputs) named.insert(port.index);
   for (const int32_t input : model.subgraphs[signature.subgraph].inputs) {
     const auto index = static_cast<uint32_t>(input);
     if (input < 0 || named.contains(index) || !flow.IsUsed(index)) continue;
     return Objection{Defect::kSignature, Refuser::kNeither,
-                     fmt::format("has no name for the input {}, so nothing can feed it", DescribeTfliteTensor(model, signature.subgraph, index))};
+                     fmt::format("has no name for the input {}, so nothing can feed it",
+                                 DescribeTfliteTensor(model, signature.subgraph, index))};
   }
   return std::nullopt;
 }
@@ -187,9 +192,8 @@ Objections CheckParameterValues(const TfliteModel& model) {
   for (size_t s = 0; s < model.subgraphs.size(); ++s) {
     const TfliteSubgraph& subgraph = model.subgraphs[s];
     // For 16-bit activations the converter gives a channel of zero weights the scale 0, and the kernels take it.
-    const bool int16 = std::ranges::any_of(subgraph.tensors, [](const TfliteTensor& tensor) {
-      return tensor.type == kInt16 && !tensor.scales.empty();
-    });
+    const bool int16 = std::ranges::any_of(
+        subgraph.tensors, [](const TfliteTensor& tensor) { return tensor.type == kInt16 && !tensor.scales.empty(); });
     for (size_t t = 0; t < subgraph.tensors.size(); ++t) {
       const TfliteTensor& tensor = subgraph.tensors[t];
       if (!ParameterListDefect(tensor).empty()) continue;
@@ -200,7 +204,8 @@ Objections CheckParameterValues(const TfliteModel& model) {
         return s == 0 && std::ranges::count(list, static_cast<int32_t>(t)) > 0;
       };
       const bool is_port = is_among(subgraph.inputs) || is_among(subgraph.outputs);
-      found.push_back(AboutTensor(model, s, t, {Defect::kParameters, is_port ? Refuser::kBoth : Refuser::kNeither, defect}));
+      found.push_back(
+          AboutTensor(model, s, t, {Defect::kParameters, is_port ? Refuser::kBoth : Refuser::kNeither, defect}));
       found.back().tensor = t;
     }
   }
@@ -221,7 +226,7 @@ Objections CheckSignatures(const TfliteModel& model) {
       }
     }
     if (!worst) worst = UnnamedInput(model, signature, flow);
-if (worst) found.push_back(AboutSignature(model, i, worst->by, worst->reason));
+    if (worst) found.push_back(AboutSignature(model, i, worst->by, worst->reason));
   }
   return found;
 }

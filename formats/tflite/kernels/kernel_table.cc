@@ -58,8 +58,9 @@ void CheckRole(Call& op, char role, const Operand& operand, const Operand& first
   } else if (role == 't' || role == 'u') {
     const Type wanted = role == 't' ? first.type : kInt32;
     if (operand.type == wanted) return;
- // These get no memory to write to.
- if (role == 't' && (kResource | kVariant).Has(operand.type) && BytesOf(wanted) > 0) op.NeedsSameType(first, operand);
+    // These get no memory to write to.
+    if (role == 't' && (kResource | kVariant).Has(operand.type) && BytesOf(wanted) > 0)
+      op.NeedsSameType(first, operand);
     op.Doubt(Defect::kType, "treats {} as {}, but it is {}", operand.Name(), TypeText(wanted), TypeText(operand.type));
   } else {
     op.NeedsType(operand, TypesOfRole(role));
@@ -99,8 +100,8 @@ void CheckTraits(const Kernel& kernel, Call& op) {
 
 std::vector<const Kernel*> AllKernels() {
   std::vector<const Kernel*> all;
-  for (const KernelTable table : {ActivationKernels(), MathKernels(), ArrayKernels(), IndexKernels(), NeuralKernels(),
-                                  RecurrentKernels(), StateKernels(), StablehloKernels()}) {
+  for (const KernelTable table : {ActivationKernels(), MathKernels(), ArrayKernels(), IndexKernels(), SliceKernels(),
+                                  NeuralKernels(), RecurrentKernels(), StateKernels(), StablehloKernels()}) {
     for (const Kernel& kernel : table) all.push_back(&kernel);
   }
   return all;
@@ -152,6 +153,11 @@ void Prepare(const Kernel& kernel, Call& op) {
   if (op.ok()) CheckTraits(kernel, op);
   if (op.ok()) kernel.prepare(op);
   if (op.ok() && op.delegated()) CheckForXnnpack(kernel, op);
+}
+
+Dims SizesBetween(const Dims& dims, int64_t first, int64_t end) {
+  end = std::clamp<int64_t>(end, 0, RankOf(dims));
+  return {dims.begin() + std::clamp<int64_t>(first, 0, end), dims.begin() + end};
 }
 
 void SameShape(Call& op) {

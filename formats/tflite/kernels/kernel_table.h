@@ -49,6 +49,7 @@ KernelTable ActivationKernels();
 KernelTable MathKernels();
 KernelTable ArrayKernels();
 KernelTable IndexKernels();
+KernelTable SliceKernels();
 KernelTable NeuralKernels();
 KernelTable RecurrentKernels();
 KernelTable StateKernels();
@@ -72,5 +73,7 @@ void Prepare(const Kernel& kernel, Call& op);
 // Parts of many kernels.
 void SameShape(Call& op);
 void Broadcast(Call& op);
+// The sizes from `first` up to `end`, as far as there are any.
+Dims SizesBetween(const Dims& dims, int64_t first, int64_t end = kAnyRank);
 
 }  // namespace modellint::kernels

@@ -53,7 +53,6 @@ void NeedsScalesForSum(Call& op, double limit) {
 }
 
 void Add(Call& op) {
-  
   if (kBytes.Has(op.In(0).type) || (op.In(0).type == kInt16 && op.In(0).is_quantized())) NeedsScalesForSum(op, 1);
   FoldElements(op, shapes::FoldAdd);
 }
@@ -89,7 +88,8 @@ void Divide(Call& op) {
   op.Running();
   const std::optional<Values> divisors = op.In(1).is_quantized() ? std::nullopt : op.Integers(1);
   if (divisors && std::ranges::find(*divisors, 0) != divisors->end()) {
-    op.Refuse(op.In(1).is_constant() ? Defect::kOption : Defect::kShape, "divides by {}, which holds a zero", op.In(1).Name());
+    op.Refuse(op.In(1).is_constant() ? Defect::kOption : Defect::kShape, "divides by {}, which holds a zero",
+              op.In(1).Name());
   }
 }
 
@@ -128,7 +128,8 @@ void Atan2(Call& op) {
 }
 
 bool SelectsOneElement(Call& op) {
-  if (op.HasMadeUpSize() || op.Elements(0) != 1 || op.Elements(1) != 1 || op.Elements(2) != 1 || Product(op.Out().tensor->shape) != 1) {
+  if (op.HasMadeUpSize() || op.Elements(0) != 1 || op.Elements(1) != 1 || op.Elements(2) != 1 ||
+      Product(op.Out().tensor->shape) != 1) {
     return false;
   }
   op.Set(0, op.Out().tensor->shape);
@@ -156,8 +157,8 @@ void Reduce(Call& op) {
   if (!op.shaped()) return;
   if (op.Rank(0) == 0) return op.Set(0, {});
   if (!axes) return;
- if (axes->empty()) op.DefaultRefuses(Defect::kShape, "has no axes to reduce");
- constexpr int64_t kReduced = -2;
+  if (axes->empty()) op.DefaultRefuses(Defect::kShape, "has no axes to reduce");
+  constexpr int64_t kReduced = -2;
   Dims dims = op.DimsOf(0);
   op.Running(op.options().keep_dims);
   for (const int64_t axis : *axes) {

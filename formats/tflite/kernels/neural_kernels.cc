@@ -32,7 +32,8 @@ void SetWindowed(Call& op, std::initializer_list<Window> windows, int64_t channe
       op.Doubt(Defect::kOption, "has the stride {}, dilation {} and padding {}, which give no usable result",
                window.stride, window.dilation, op.options().padding);
     } else if (dims.back() < 0 && op.delegated()) {
-      op.PlainRefuses(Defect::kShape, "has a window of {} with the dilation {}, which does not fit {}", window.extent, window.dilation, op.Shown(0));
+      op.PlainRefuses(Defect::kShape, "has a window of {} with the dilation {}, which does not fit {}", window.extent,
+                      window.dilation, op.Shown(0));
       dims.back() = 1;
     } else if (dims.back() <= 0 && size > 0) {
       op.Doubt(Defect::kShape, "has a window of {}, which does not fit {}", window.extent, op.Shown(0));
@@ -85,12 +86,14 @@ void Convolution(Call& op) {
   DoubtWeightsOutside(op, type, weights);
   if (!op.shaped()) return;
   if (op.Size(1, 3) == 0 || op.Size(0, 3) % op.Size(1, 3) != 0) {
-    op.PlainRefuses(Defect::kShape, "cannot apply the weights {} to the {} channels of {}", op.Shown(1),
-                     op.Size(0, 3), op.Shown(0));
+    op.PlainRefuses(Defect::kShape, "cannot apply the weights {} to the {} channels of {}", op.Shown(1), op.Size(0, 3),
+                    op.Shown(0));
   }
   const TfliteOptions& options = op.options();
-  SetWindowed(op, {{op.Size(1, 1), options.stride_h, options.dilation_h}, {op.Size(1, 2), options.stride_w, options.dilation_w}},
-              op.Size(1, 0));
+  SetWindowed(
+      op,
+      {{op.Size(1, 1), options.stride_h, options.dilation_h}, {op.Size(1, 2), options.stride_w, options.dilation_w}},
+      op.Size(1, 0));
 }
 
 void DepthwiseConvolution(Call& op) {
@@ -106,10 +109,13 @@ void DepthwiseConvolution(Call& op) {
   if (type == kFloat32 && op.In(1).type == kInt8) NeedsScale(op, op.In(1));
   if (!op.shaped()) return;
   if (op.Size(1, 0) != 1) op.PlainRefuses(Defect::kShape, "needs a first dimension of 1 for {}", op.Shown(1));
-  SetWindowed(op, {{op.Size(1, 1), options.stride_h, options.dilation_h}, {op.Size(1, 2), options.stride_w, options.dilation_w}},
-              op.Size(1, 3));
-  op.Running(); if (type == kInt8) op.NeedsPositive("stride", std::min(std::abs(options.stride_h), std::abs(options.stride_w)));
- if (op.Size(0, 3) == 0 || op.Size(1, 3) % op.Size(0, 3) != 0) {
+  SetWindowed(
+      op,
+      {{op.Size(1, 1), options.stride_h, options.dilation_h}, {op.Size(1, 2), options.stride_w, options.dilation_w}},
+      op.Size(1, 3));
+  op.Running();
+  if (type == kInt8) op.NeedsPositive("stride", std::min(std::abs(options.stride_h), std::abs(options.stride_w)));
+  if (op.Size(0, 3) == 0 || op.Size(1, 3) % op.Size(0, 3) != 0) {
     if (type == kInt16) return op.Doubt(Defect::kShape, "cannot apply the weights {} to {}", op.Shown(1), op.Shown(0));
     op.Refuse(Defect::kShape, "cannot apply the weights {} to {}", op.Shown(1), op.Shown(0));
   } else if (op.Size(0, 3) * options.depth_multiplier != op.Size(1, 3)) {
@@ -160,11 +166,10 @@ void TransposedConvolution3d(Call& op) {
   const std::optional<Values> dims = op.Sizes(0);
   if (!op.shaped() || !dims) return;
   const TfliteOptions& options = op.options();
-  const Dims source = {dims->front(),
-                       WindowPositions(op, (*dims)[1], {op.Size(1, 0), options.stride_d, options.dilation_d}),
-                       WindowPositions(op, (*dims)[2], {op.Size(1, 1), options.stride_h, options.dilation_h}),
-                       WindowPositions(op, (*dims)[3], {op.Size(1, 2), options.stride_w, options.dilation_w}),
-                       op.Size(2, 4)};
+  const Dims source = {
+      dims->front(), WindowPositions(op, (*dims)[1], {op.Size(1, 0), options.stride_d, options.dilation_d}),
+      WindowPositions(op, (*dims)[2], {op.Size(1, 1), options.stride_h, options.dilation_h}),
+      WindowPositions(op, (*dims)[3], {op.Size(1, 2), options.stride_w, options.dilation_w}), op.Size(2, 4)};
   if (source != op.DimsOf(2) || op.Size(1, 3) == 0 || dims->back() % op.Size(1, 3) != 0) {
     op.Refuse(Defect::kShape, "cannot make {} of {} with the weights {}", ValuesText(*dims), op.Shown(2), op.Shown(1));
   }
@@ -210,7 +215,8 @@ void CheckDenseTypes(Call& op) {
 void FullyConnected(Call& op) {
   const TfliteOptions& options = op.options();
   NeedsKnownBiasType(op);
-  if (options.mode != 0 && options.mode != 1) op.Refuse(Defect::kOption, "has the unknown weights_format {}", options.mode);
+  if (options.mode != 0 && options.mode != 1)
+    op.Refuse(Defect::kOption, "has the unknown weights_format {}", options.mode);
   // Shuffled weights need a second output as their workspace.
   const size_t outputs = options.mode == 0 ? 1 : 2;
   if (!op.NeedsCounts(0, kAnyCount, outputs, outputs)) return;
@@ -224,7 +230,8 @@ void FullyConnected(Call& op) {
   CheckDenseTypes(op);
   if (!op.NeedsRank(1, 2) || !op.shaped() || op.Size(1, 1) == 0 || op.Elements(0) < 0) return;
   if (op.Has(2) && op.Elements(2) != op.Size(1, 0)) {
-    op.Refuse(Defect::kShape, "has {} units by its weights {}, but the bias {}", op.Size(1, 0), op.Shown(1), op.Shown(2));
+    op.Refuse(Defect::kShape, "has {} units by its weights {}, but the bias {}", op.Size(1, 0), op.Shown(1),
+              op.Shown(2));
   }
   Dims dims = {op.Elements(0) / op.Size(1, 1), op.Size(1, 0)};
   const std::string misfit = fmt::format("cannot multiply {} by the weights {}", op.Shown(0), op.Shown(1));
@@ -270,7 +277,8 @@ void ResizeBilinear(Call& op) {
   if (op.options().align_corners && op.options().half_pixel_centers && op.In(1).is_constant()) {
     op.PlainRefuses(Defect::kOption, "cannot have both align_corners and half_pixel_centers");
   }
-  if (const std::optional<Values> size = op.Sizes(1); size && size->size() >= 2 && std::min((*size)[0], (*size)[1]) <= 0) {
+  if (const std::optional<Values> size = op.Sizes(1);
+      size && size->size() >= 2 && std::min((*size)[0], (*size)[1]) <= 0) {
     op.Refuse(Defect::kShape, "asks for the size {}, which must be positive", ValuesText(*size));
   }
   SetResized(op);

@@ -67,7 +67,7 @@ struct Operand {
   bool is_unpacked = false;        // A constant after DEQUANTIZE or DENSIFY.
   bool has_free_batch = false;     // Its shape may follow from an input whose first size is free.
   bool has_free_size = false;      // Or from one with another free size.
-  bool has_made_up_size = false;  // Its sizes follow from values that are not known, so only its rank counts.
+  bool has_made_up_size = false;   // Its sizes follow from values that are not known, so only its rank counts.
 
   bool is_constant() const { return data.size > 0; }
   bool is_quantized() const { return tensor != nullptr && !tensor->scales.empty(); }

@@ -102,7 +102,7 @@ void NeedsQuantizedProduct(Call& op, const Factors& factors, bool checks_bias) {
 void NeedsBiasOption(Call& op, size_t bias) {
   const Type wanted = TypeWithCode(op.options().bias_type);
   if (!op.options().present) return op.Refuse(Defect::kOption, "lacks its options, which it needs for int16");
-if (wanted == kFloat32 || (kIndices.Has(wanted) && (!op.Has(bias) || op.In(bias).type == wanted))) return;
+  if (wanted == kFloat32 || (kIndices.Has(wanted) && (!op.Has(bias) || op.In(bias).type == wanted))) return;
   op.Refuse(Defect::kOption, "has the quantized_bias_type {}, which must be int32 or int64, and the type of its bias",
             TypeText(wanted));
 }

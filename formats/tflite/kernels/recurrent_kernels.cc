@@ -188,8 +188,8 @@ void BasicLstm(Call& op) {
   op.NeedsShape(4, {batch, units});
   op.Set(0, {batch, units});
   op.Set(1, {batch, units});
- op.Set(2, {batch, op.Size(0, 1) + units});
- op.Set(3, {batch, 4 * units});
+  op.Set(2, {batch, op.Size(0, 1) + units});
+  op.Set(3, {batch, 4 * units});
 }
 
 void Lstm(Call& op) {

@@ -28,7 +28,8 @@ void Resources::Follow(std::string_view name, Call& op, size_t subgraph, size_t 
   } else if (sets) {
     const Operand& value = op.In(op.input_count() - 1);
     // After a branch it may hold either value.
-    entry.held[resource] = in_branch ? Held{kUnknownType, {}} : Held{value.type, value.has_made_up_size ? std::nullopt : value.dims};
+    entry.held[resource] =
+        in_branch ? Held{kUnknownType, {}} : Held{value.type, value.has_made_up_size ? std::nullopt : value.dims};
     entry.sets.push_back(resource);
   } else if (const auto held = entry.held.find(resource); held == entry.held.end()) {
     entry.early_reads.push_back({resource, subgraph, position, in_branch, entry.sets.size()});
@@ -70,7 +71,8 @@ Objections Resources::UnsetReads(const TfliteModel& model) const {
   if (first == nullptr) return {};
   constexpr size_t kMostNamed = 3;
   std::string reason = fmt::format("reads {} before anything gives it a value", first->resource);
-  for (size_t i = 0; i < std::min(others.size(), kMostNamed); ++i) reason += (i == 0 ? "; likewise " : ", ") + others[i];
+  for (size_t i = 0; i < std::min(others.size(), kMostNamed); ++i)
+    reason += (i == 0 ? "; likewise " : ", ") + others[i];
   if (others.size() > kMostNamed) reason += fmt::format(" and {} more", others.size() - kMostNamed);
   PlacedObjection found = AboutOperator(model, first->subgraph, first->position,
                                         {Defect::kUnassignedVariable, Refuser::kBoth, reason, true});

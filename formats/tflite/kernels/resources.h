@@ -46,7 +46,7 @@ class Resources {
   std::set<std::string> Settable() const;
 
   std::vector<Entry> entries_;
- std::map<std::string, Type> key_types_;  // By table.
+  std::map<std::string, Type> key_types_;  // By table.
   bool lost_track_ = false;
 };
 

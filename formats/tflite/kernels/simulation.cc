@@ -68,7 +68,8 @@ Simulation::Frame Simulation::NewFrame(size_t subgraph) const {
   frame.tensors.reserve(model_.subgraphs[subgraph].tensors.size());
   for (const TfliteTensor& tensor : model_.subgraphs[subgraph].tensors) {
     Operand operand{&tensor, static_cast<int32_t>(frame.tensors.size()), TypeWithCode(tensor.type)};
-    const bool is_sound = RankOf(tensor.shape) <= kMaxRank && std::ranges::all_of(tensor.shape, [](int64_t size) { return size >= 0; });
+    const bool is_sound =
+        RankOf(tensor.shape) <= kMaxRank && std::ranges::all_of(tensor.shape, [](int64_t size) { return size >= 0; });
     if (is_sound) operand.dims = tensor.shape;
     if (model_.StoredBytes(tensor) > 0) operand.data = model_.buffers[tensor.buffer];
     if (tensor.is_external || (compressed && operand.is_constant())) operand.type = kUnknownType;
@@ -88,7 +89,8 @@ void Simulation::RunEntry(size_t subgraph) {
     const Objection objection =
         input.is_constant()
             ? Objection{Defect::kDataFlow, Refuser::kBoth, "is an input, but has constant data, which cannot be set"}
-            : Objection{Defect::kDeclaration, Refuser::kBoth, "is an input with the shape " + ValuesText(input.tensor->shape)};
+            : Objection{Defect::kDeclaration, Refuser::kBoth,
+                        "is an input with the shape " + ValuesText(input.tensor->shape)};
     found_.push_back(AboutTensor(model_, subgraph, static_cast<size_t>(index), objection));
   }
   RunFrame(std::move(frame));
@@ -154,7 +156,8 @@ void Simulation::RunOperator(Frame& frame, size_t position) {
     }
     // The kernel might have given it another type.
     if (kernel != nullptr && !understood) output.type = kUnknownType;
-    frame.is_dynamic |= !output.dims || output.has_made_up_size || (op.sized_at_run_time() && !output.values && output.type != kResource);
+    frame.is_dynamic |= !output.dims || output.has_made_up_size ||
+                        (op.sized_at_run_time() && !output.values && output.type != kResource);
   }
 }
 

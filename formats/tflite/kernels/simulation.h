@@ -64,7 +64,7 @@ class Simulation {
   std::vector<size_t> stack_;
   int64_t budget_ = 0;  // Of tensors and operators to visit, since calls can multiply.
   bool fits_records_ = true;
-Objections found_;
+  Objections found_;
   std::set<std::pair<size_t, size_t>> reported_operators_;
   std::set<uint32_t> miscounted_opcodes_;
 };

@@ -41,7 +41,7 @@ void Dilate(Call& op) {
 }
 
 void RandomBits(Call& op) {
- if (!op.options().present) op.Refuse(Defect::kOption, "lacks its options");
+  if (!op.options().present) op.Refuse(Defect::kOption, "lacks its options");
   op.NeedsType(op.Out(1), kIndices | kUint32 | kUint64);
   if (op.NeedsRank(0, 1) && op.NeedsShape(0, op.Out().tensor->shape)) SameShape(op);
   op.Set(1, op.Out(1).tensor->shape);

@@ -10,7 +10,8 @@ void VariableHandle(Call& op) {
   const TfliteOptions& options = op.options();
   op.SizeAtRunTime();
   op.Set(0, op.Out().tensor->shape);
-  op.SetResource(0, fmt::format("variable '{}'", options.container.empty() ? options.name : options.container + "/" + options.name));
+  op.SetResource(0, fmt::format("variable '{}'",
+                                options.container.empty() ? options.name : options.container + "/" + options.name));
 }
 
 void NeedsVariable(Call& op) {

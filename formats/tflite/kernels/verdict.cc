@@ -33,10 +33,10 @@ void ExcuseFreeBatch(const TfliteModel& model, bool micro, Objections& found) {
   }
   const auto mends = [&](int64_t batch) {
     Simulation trial(model, micro, batch);
- const Objections left = trial.Run();
- return trial.fits_records() && std::ranges::all_of(left, [](const PlacedObjection& other) {
-      return other.defect != Defect::kShape && !IsFatal(other);
-    });
+    const Objections left = trial.Run();
+    return trial.fits_records() && std::ranges::all_of(left, [](const PlacedObjection& other) {
+             return other.defect != Defect::kShape && !IsFatal(other);
+           });
   };
   if (!std::ranges::any_of(batches, mends)) return;
   for (PlacedObjection& other : found) {
@@ -47,7 +47,8 @@ void ExcuseFreeBatch(const TfliteModel& model, bool micro, Objections& found) {
 // A senseless scale is reported at its tensor, as an error if a kernel trips over it.
 void BlameParameters(const TfliteModel& model, Objections& parameters, Objections& found) {
   std::map<std::pair<size_t, size_t>, PlacedObjection*> by_tensor;
-  for (PlacedObjection& parameter : parameters) by_tensor[{parameter.subgraph, parameter.tensor.value_or(0)}] = &parameter;
+  for (PlacedObjection& parameter : parameters)
+    by_tensor[{parameter.subgraph, parameter.tensor.value_or(0)}] = &parameter;
   std::erase_if(found, [&](const PlacedObjection& refusal) {
     if (refusal.defect != Defect::kQuantization || !refusal.op) return false;
     const TfliteOperator& op = model.subgraphs[refusal.subgraph].operators[*refusal.op];
@@ -67,7 +68,8 @@ void BlameParameters(const TfliteModel& model, Objections& parameters, Objection
 // A model that each reader refuses somewhere runs with neither.
 void JoinRefusals(Objections& found) {
   const auto is_by = [](Refuser by) {
-    return [by](const PlacedObjection& one) { return one.by == by && !one.in_branch && one.defect != Defect::kFreeSize; };
+    return
+        [by](const PlacedObjection& one) { return one.by == by && !one.in_branch && one.defect != Defect::kFreeSize; };
   };
   const auto plain = std::ranges::find_if(found, is_by(Refuser::kPlain));
   if (plain != found.end() && std::ranges::any_of(found, is_by(Refuser::kDefault))) plain->by = Refuser::kBoth;
@@ -101,7 +103,8 @@ TfliteRefusal ToRefusal(PlacedObjection found) {
   } else if (found.in_branch && found.by == Refuser::kBoth) {
     message += "; the model fails whenever it gets there";
   }
-  return {found.defect, IsFatal(found) ? Severity::kError : Severity::kWarning,
+  return {found.defect,
+          IsFatal(found) ? Severity::kError : Severity::kWarning,
           {std::move(found.place), std::move(found.subject), std::move(message)}};
 }
 
@@ -114,7 +117,8 @@ Objections Judge(const TfliteModel& model, bool micro) {
     JoinRefusals(found);
     BlameParameters(model, parameters, found);
     if (micro) ReadForMicro(found);
-    for (PlacedObjection& signature : micro ? Objections() : CheckSignatures(model)) found.push_back(std::move(signature));
+    for (PlacedObjection& signature : micro ? Objections() : CheckSignatures(model))
+      found.push_back(std::move(signature));
   }
   found.insert(found.end(), parameters.begin(), parameters.end());
   DropEchoes(found);

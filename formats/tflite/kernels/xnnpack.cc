@@ -66,10 +66,11 @@ bool TakesOptions(const Kernel& kernel, const Call& op) {
   if (kernel.name == "SPLIT") return op.output_count() >= 2 && op.output_count() <= 4;
   if (kernel.name == "STRIDED_SLICE") {
     const bool is_contiguous = op.Integers(3) == Values(static_cast<size_t>(op.Rank(0)), 1);
- return is_contiguous && (options.ellipsis_mask | options.new_axis_mask | options.shrink_axis_mask) == 0;
+    return is_contiguous && (options.ellipsis_mask | options.new_axis_mask | options.shrink_axis_mask) == 0;
   }
   if (options.activation > kRelu6 || options.approximate) return false;
-  if (kernel.name.ends_with("POOL_2D") && (options.stride_h > options.filter_h || options.stride_w > options.filter_w)) {
+  if (kernel.name.ends_with("POOL_2D") &&
+      (options.stride_h > options.filter_h || options.stride_w > options.filter_w)) {
     return false;
   }
   if (kernel.name.ends_with("CONV_2D") && (options.dilation_h <= 0 || options.dilation_w <= 0)) return false;
@@ -112,8 +113,9 @@ void CheckProductForXnnpack(const Kernel& kernel, Call& op, const Operand& input
   const double product = double{input.scale()} * double{std::ranges::max(weights.tensor->scales)};
   constexpr double kLargestFactor = 256;
   if (product < kLargestFactor * op.Out().scale()) return;
-  op.DefaultRefuses(Defect::kQuantization, "cannot rescale by 256 or more, as it would from {:.6g} to the scale {} of {}",
-                    product, op.Out().scale(), op.Out().Name());
+  op.DefaultRefuses(Defect::kQuantization,
+                    "cannot rescale by 256 or more, as it would from {:.6g} to the scale {} of {}", product,
+                    op.Out().scale(), op.Out().Name());
 }
 
 }  // namespace
@@ -127,7 +129,7 @@ bool XnnpackTakes(const Kernel& kernel, const Call& op) {
     const Operand& input = op.In(i);
     const bool is_fixed = !op.Has(i) || input.is_constant() || input.is_unpacked;
     if (input.dims && op.Elements(i) == 0 && IsProduct(kernel)) return false;
-if (!is_fixed && RoleOf(kernel.inputs, i) != 'T' && kernel.name != "BATCH_MATMUL") return false;
+    if (!is_fixed && RoleOf(kernel.inputs, i) != 'T' && kernel.name != "BATCH_MATMUL") return false;
   }
   return TakesOptions(kernel, op) && TakesScales(kernel, op) &&
          (!IsProduct(kernel) || TakesWeights(kernel, op, *typed[0]));
@@ -139,7 +141,8 @@ void CheckForXnnpack(const Kernel& kernel, Call& op) {
     CheckParametersForXnnpack(op, *operand);
     if (!kernel.Has(kFastSameScale) || !kBytes.Has(operand->type)) continue;
     if (operand->scale() == typed[0]->scale() && operand->zero_point() == typed[0]->zero_point()) continue;
-    op.DefaultRefuses(Defect::kQuantization, "cannot rescale, but {} has the scale {} and zero point {}, and {} has {} and {}",
+    op.DefaultRefuses(Defect::kQuantization,
+                      "cannot rescale, but {} has the scale {} and zero point {}, and {} has {} and {}",
                       typed[0]->Name(), typed[0]->scale(), typed[0]->zero_point(), operand->Name(), operand->scale(),
                       operand->zero_point());
   }

@@ -2,7 +2,8 @@
 
 #include "formats/tflite/kernels/kernel_table.h"
 
-// The delegate that the interpreter applies by default. An operator that it takes never meets the plain kernel's checks.
+// The delegate that the interpreter applies by default. An operator that it takes never meets the plain kernel's
+// checks.
 namespace modellint::kernels {
 
 // It goes by what the file declares, so ask before the kernel sets any type.
