@@ -4,11 +4,13 @@
 
 namespace modellint::kernels {
 
-void Resources::CheckHeld(Call& op, const Held& held) {
+void Resources::CheckHeld(Call& op, const Held& held) const {
   op.Running();
   if (held.type != op.Out().type) {
-    op.Refuse(Defect::kType, "reads {} as {}, but it holds {}", op.In(0).resource, TypeText(op.Out().type),
-              TypeText(held.type));
+    // Another signature may have run first, and given it another type.
+    op.Object({Defect::kType, has_several_entries_ ? Refuser::kNeither : Refuser::kBoth,
+               fmt::format("reads {} as {}, but it holds {}", op.In(0).resource, TypeText(op.Out().type),
+                           TypeText(held.type))});
   }
   if (held.dims && op.Out().tensor->shape.empty()) op.Set(0, *held.dims);
 }

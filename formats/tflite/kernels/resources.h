@@ -14,6 +14,8 @@ namespace modellint::kernels {
 // The variables and tables of a model. They start without a value, and all signatures share them.
 class Resources {
  public:
+  explicit Resources(bool has_several_entries) : has_several_entries_(has_several_entries) {}
+
   // A fresh interpreter runs the main subgraph, or a signature.
   void StartEntry() { entries_.emplace_back(); }
   // Follows an operator that has passed its kernel's checks. `in_branch` if it need not run.
@@ -42,9 +44,10 @@ class Resources {
     std::vector<Read> early_reads;
   };
 
-  static void CheckHeld(Call& op, const Held& held);
+  void CheckHeld(Call& op, const Held& held) const;
   std::set<std::string> Settable() const;
 
+  bool has_several_entries_;
   std::vector<Entry> entries_;
   std::map<std::string, Type> key_types_;  // By table.
   bool lost_track_ = false;

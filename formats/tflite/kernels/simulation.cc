@@ -40,7 +40,10 @@ void FeedInput(Operand& input, std::optional<int64_t> batch) {
 }  // namespace
 
 Simulation::Simulation(const TfliteModel& model, bool micro, std::optional<int64_t> batch)
-    : model_(model), micro_(micro), batch_(batch) {
+    : model_(model),
+      micro_(micro),
+      batch_(batch),
+      resources_(std::ranges::any_of(model.signatures, &TfliteSignature::subgraph)) {
   for (const TfliteOpcode& code : model.opcodes) kernels_.push_back(KernelOfCode(code, micro));
   constexpr int64_t kVisitsOfEach = 16;
   constexpr int64_t kSpareVisits = 100000;
