@@ -1,5 +1,6 @@
 #include "config/presets.h"
 
+#include <algorithm>
 #include <optional>
 
 namespace modellint {
@@ -13,6 +14,20 @@ std::optional<Severity> SeverityInPreset(std::string_view preset, const Rule& ru
   const bool hides_content = rule.id == "op/needs-addon" || rule.id == "keras/not-read";
   if (preset == "untrusted" && (rule.family() == "security" || hides_content)) return Severity::kError;
   return std::nullopt;
+}
+
+// The server links some add-ons and lacks others, so serving/unlinked-op says more. Not for a stranger's model, in
+// which any add-on may hide something.
+void LeaveAddonsToServer(Settings& settings) {
+  const auto is_error_if_security = [](const RuleSetting& setting) {
+    return setting.rule->family() != "security" || setting.severity == Severity::kError;
+  };
+  const RuleSetting* unlinked = settings.Find("serving/unlinked-op");
+  if (unlinked == nullptr || unlinked->severity == Severity::kOff) return;
+  if (std::ranges::all_of(settings.rules, is_error_if_security)) return;
+  for (RuleSetting& setting : settings.rules) {
+    if (setting.rule->id == "op/needs-addon") setting.severity = Severity::kOff;
+  }
 }
 
 // A stranger can make any graph look like one for training.
@@ -37,6 +52,7 @@ void ApplyPreset(std::string_view name, Settings& settings) {
     if (is_built_in) setting.severity = SeverityInPreset(name, *setting.rule).value_or(setting.severity);
     if (name == "untrusted") ReportTrainingInput(setting);
   }
+  LeaveAddonsToServer(settings);
 }
 
 }  // namespace modellint

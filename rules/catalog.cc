@@ -23,6 +23,7 @@ const RuleList& Catalog() {
     ADD_RULES(GraphConstantRules);
     ADD_RULES(GraphEdgeRules);
     ADD_RULES(GraphRuntimeRules);
+    ADD_RULES(GraphXlaModuleRules);
     ADD_RULES(GraphCollectionRules);
     ADD_RULES(OpRegistryRules);
     ADD_RULES(OpAttrRules);
@@ -30,6 +31,7 @@ const RuleList& Catalog() {
     ADD_RULES(SignatureRules);
     ADD_RULES(ModelLayoutRules);
     ADD_RULES(ModelAssetRules);
+    ADD_RULES(ModelInitializationRules);
     ADD_RULES(ModelObjectRules);
     ADD_RULES(ModelFingerprintRules);
     ADD_RULES(VariableDistributionRules);
@@ -45,6 +47,7 @@ const RuleList& Catalog() {
     ADD_RULES(SafetensorsRules);
     ADD_RULES(TfjsRules);
     ADD_RULES(WeightsRules);
+    ADD_RULES(VariableStatisticsRules);
     ADD_RULES(SecurityRules);
     ADD_RULES(SecurityKerasRules);
     ADD_RULES(SecurityLinkRules);
@@ -52,6 +55,7 @@ const RuleList& Catalog() {
     ADD_RULES(FlagsArrayRules);
     ADD_RULES(FlagsFieldRules);
     ADD_RULES(FlagsGraphRules);
+    ADD_RULES(FlagsFreezingRules);
     ADD_RULES(FlagsShapeRules);
     ADD_RULES(FlagsExtraInfoRules);
     ADD_RULES(FlagsModelCheckRules);
@@ -67,7 +71,10 @@ const RuleList& Catalog() {
     ADD_RULES(ObjectTraceRules);
     ADD_RULES(ObjectPackageRules);
     ADD_RULES(ShapeRules);
+    ADD_RULES(SignatureTrainingRules);
     ADD_RULES(ServingRules);
+    ADD_RULES(ServingFileRules);
+    ADD_RULES(ServingBuildRules);
     ADD_RULES(ServingTritonRules);
     ADD_RULES(ServerFileRules);
     ADD_RULES(ServerModelRules);

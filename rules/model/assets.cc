@@ -24,8 +24,6 @@
 namespace modellint {
 namespace {
 
-constexpr uint64_t kMaxVocabularyBytes = uint64_t{256} << 20U;
-
 // Goes by the folders' listings, so that a name in the wrong letter case is missing on every file system.
 class AssetFinder {
  public:

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -8,8 +9,6 @@
 
 #include <fmt/core.h>
 
-#include "base/file.h"
-#include "base/path.h"
 #include "base/text.h"
 #include "base/wildcard.h"
 #include "engine/rule.h"
@@ -17,10 +16,7 @@
 #include "formats/tensorflow/graph/node_survey.h"
 #include "formats/tensorflow/graph/program.h"
 #include "formats/tensorflow/graph/signatures.h"
-#include "formats/tensorflow/model_kind.h"
-#include "formats/tensorflow/saved_model/layout.h"
-#include "formats/tensorflow/saved_model/tfrecord.h"
-#include "model/file_fault.h"
+#include "formats/tensorflow/served/output_rows.h"
 #include "model/shape.h"
 #include "rules/common/graph_wording.h"
 #include "rules/common/python_ops.h"
@@ -28,14 +24,6 @@
 
 namespace modellint {
 namespace {
-
-void FolderIsVersionNumber(const Model& model, Reporter& out) {
-  if (model.kind() != ModelKind::kSavedModel || model.document() == nullptr) return;
-  const std::string folder = AbsolutePath(model.path());
-  if (ParseNumber<int64_t>(NameOf(folder))) return;
-  out.Add(InFile(model.source().file), NameOf(folder),
-          "the model's folder '{}' is no version number, so TensorFlow Serving passes over it", NameOf(folder));
-}
 
 constexpr Option<std::vector<std::string>> kServedTags{"tags",
                                                        "The tags that the server asks for. Default: `[serve]`."};
@@ -60,18 +48,30 @@ void ServerFindsTags(const Model& model, Reporter& out) {
           QuotedList(std::vector(asked.begin(), asked.end())), found);
 }
 
+// The entry with the least key that passes `test`, since the order of a map differs from one export to the next.
+template <typename Entries>
+const typename Entries::value_type* FirstEntryThat(bool (*test)(const tensorflow::TensorInfo&),
+                                                   const Entries& entries) {
+  const typename Entries::value_type* first = nullptr;
+  for (const auto& entry : entries) {
+    if (test(entry.value()) && (first == nullptr || entry.key() < first->key())) first = &entry;
+  }
+  return first;
+}
+
+bool IsUnbatchedTensor(const tensorflow::TensorInfo& info) {
+  const Shape shape(info.tensor_shape());
+  return info.has_name() && info.has_tensor_shape() && shape.has_rank() && (shape.IsScalar() || shape.dims()[0] >= 0);
+}
+
+bool IsCompositeTensor(const tensorflow::TensorInfo& info) {
+  return info.has_coo_sparse() || info.has_composite_tensor();
+}
+
 // Returns whether it reported one.
 template <typename Entries>
 bool ReportUnbatchedTensor(const Signature& signature, const Entries& entries, std::string_view side, Reporter& out) {
-  const auto is_unbatched = [](const tensorflow::TensorInfo& info) {
-    const Shape shape(info.tensor_shape());
-    return info.has_name() && info.has_tensor_shape() && shape.has_rank() && (shape.IsScalar() || shape.dims()[0] >= 0);
-  };
-  // By key, since the order of a map differs from one export to the next.
-  const typename Entries::value_type* first = nullptr;
-  for (const auto& entry : entries) {
-    if (is_unbatched(entry.value()) && (first == nullptr || entry.key() < first->key())) first = &entry;
-  }
+  const auto* first = FirstEntryThat(IsUnbatchedTensor, entries);
   if (first == nullptr) return false;
   out.Add(At(first->value()).Field("tensor_shape"), signature.name,
           "{} '{}' of signature '{}' has shape {}, so requests cannot be batched", side, first->key(), signature.name,
@@ -83,6 +83,44 @@ void SignatureCanBeBatched(const Signature& signature, Reporter& out) {
   if (!IsForServing(signature.program) || ReportUnbatchedTensor(signature, signature.def.inputs(), "input", out))
     return;
   ReportUnbatchedTensor(signature, signature.def.outputs(), "output", out);
+}
+
+void OutputsHaveRowsOfBatch(const Program& program, Reporter& out) {
+  // Each takes a pass of shape inference.
+  constexpr int kMostSignatures = 32;
+  if (!IsForServing(program) || program.model().HasBrokenParts()) return;
+  int tried = 0;
+  for (const Signature& signature : Signature::AllIn(program)) {
+    if (FirstEntryThat(IsUnbatchedTensor, signature.def.inputs()) != nullptr ||
+        FirstEntryThat(IsUnbatchedTensor, signature.def.outputs()) != nullptr)
+      continue;
+    if (++tried > kMostSignatures) return;
+    const std::optional<RowChange> change = FindRowChange(signature);
+    if (!change) continue;
+    const std::string rows = change->rows
+                                 ? fmt::format("{} for a batch of {}", Counted(*change->rows, "row"), kTriedBatch)
+                                 : "a number of rows that depends on the values";
+    const Node* node = change->node;
+    out.Add(At(*Lookup(signature.def.outputs(), change->output)), signature.name,
+            "output '{}' of signature '{}' has {}{}, so a server that batches cannot split the answer", change->output,
+            signature.name, rows,
+            node != nullptr ? fmt::format(", after op '{}' in {}", node->op(), node->Describe()) : "");
+  }
+}
+
+template <typename Entries>
+void ReportCompositeTensor(const Signature& signature, const Entries& entries, std::string_view side, Reporter& out) {
+  const auto* first = FirstEntryThat(IsCompositeTensor, entries);
+  if (first == nullptr) return;
+  out.Add(At(first->value()), signature.name + "/" + first->key(),
+          "{} '{}' of signature '{}' is a {} tensor, but Predict takes and gives only dense ones, so it fails", side,
+          first->key(), signature.name, first->value().has_coo_sparse() ? "sparse" : "composite");
+}
+
+void SignatureIsDense(const Signature& signature, Reporter& out) {
+  if (!IsForServing(signature.program)) return;
+  ReportCompositeTensor(signature, signature.def.inputs(), "input", out);
+  ReportCompositeTensor(signature, signature.def.outputs(), "output", out);
 }
 
 bool IsRandomOp(std::string_view op) {
@@ -151,38 +189,7 @@ void ServerNeedsNoPython(const Program& program, Reporter& out) {
   }
 }
 
-// The end of a sentence that starts with the file, or nothing.
-std::string WarmupProblem(const Tree& tree, const std::string& path) {
-  constexpr int64_t kMaxWarmupRecords = 1000;
-  const Result<File> file = tree.Open(path);
-  if (!file) return "cannot be read: " + file.error().message;
-  const Result<int64_t> count = CountRecords(*file, kMaxWarmupRecords + 1);
-  if (count) return *count > kMaxWarmupRecords ? fmt::format("has more than {} records", kMaxWarmupRecords) : "";
-  const auto foreign = ExplainForeignContent(*file);
-  return foreign && foreign->kind == FileFault::Kind::kLfsPointer ? "is a Git LFS pointer" : count.error().message;
-}
-
-void WarmupRequestsAreReadable(const Model& model, Reporter& out) {
-  const SavedModelLayout* layout = SavedModelLayout::Of(model);
-  if (layout == nullptr) return;
-  const std::string path = layout->PathOf(SavedModelLayout::kWarmupRequests);
-  if (!model.tree().Exists(path)) return;
-  const std::string problem = WarmupProblem(model.tree(), path);
-  if (problem.empty()) return;
-  out.Add(InFile(model.tree().IsFile(path) ? path : model.source().file), NameOf(path),
-          "the warm-up file {}, so the server refuses the model", problem);
-}
-
 constexpr Rule kServingRules[] = {
-    {
-        .id = "serving/version-folder",
-        .summary = "A SavedModel does not lie in a numbered folder.",
-        .details = "TensorFlow Serving loads only folders whose name is a decimal number, and passes over the others "
-                   "without an error. Leading zeros are fine.",
-        .help = "put saved_model.pb directly into a folder such as NAME/1",
-        .check = Each<FolderIsVersionNumber>,
-        .on_by_default = false,
-    },
     {
         .id = "serving/no-serve-tag",
         .summary = "No meta graph has the tags that the server asks for.",
@@ -201,6 +208,30 @@ constexpr Rule kServingRules[] = {
                    "joins requests along that dimension. Each signature is reported once.",
         .help = "make the first dimension None in the input signature; without batching, turn this rule off",
         .check = Each<SignatureCanBeBatched>,
+        .on_by_default = false,
+    },
+    {
+        .id = "serving/output-rows",
+        .severity = Severity::kWarning,
+        .summary = "An output's first dimension is free, but is not the batch.",
+        .details =
+            "With a batch of 13 rows, shape inference gives an output another number of rows; or they come from an "
+            "op such as `Where`, `Unique` or `NonMaxSuppression`, whose values decide. A server with batching on "
+            "splits each output by the rows of the requests, and fails them all if the numbers differ. The first "
+            "32 signatures are tried.",
+        .help =
+            "keep one row for each row of the request, with padding or a mask; without batching, turn this rule off",
+        .check = Each<OutputsHaveRowsOfBatch>,
+        .on_by_default = false,
+    },
+    {
+        .id = "serving/composite",
+        .summary = "A signature has a sparse or ragged tensor.",
+        .details =
+            "An input or output is `coo_sparse` or `composite_tensor`. Predict feeds and fetches an entry by its "
+            "`name`, which such an entry lacks. A request can avoid an output with `output_filter`.",
+        .help = "take and return the components as dense tensors, such as `indices`, `values` and `dense_shape`",
+        .check = Each<SignatureIsDense>,
         .on_by_default = false,
     },
     {
@@ -233,15 +264,6 @@ constexpr Rule kServingRules[] = {
                    "is on, `security/python-op` leaves these nodes to it.",
         .help = "replace tf.py_function and tf.numpy_function with TensorFlow ops",
         .check = Each<ServerNeedsNoPython>,
-        .on_by_default = false,
-    },
-    {
-        .id = "serving/warmup",
-        .summary = "The server cannot read the model's warm-up requests.",
-        .details = "`assets.extra/tf_serving_warmup_requests` is no uncompressed TFRecord file, has a wrong checksum, "
-                   "ends inside a record, or has more than 1000 records. Each of these fails the load.",
-        .help = "write at most 1000 PredictionLog records with tf.io.TFRecordWriter, without compression",
-        .check = Each<WarmupRequestsAreReadable>,
         .on_by_default = false,
     },
 };

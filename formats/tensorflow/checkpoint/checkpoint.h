@@ -38,6 +38,7 @@ class Checkpoint {
   // Whether it exists and TensorFlow can read all of it. If not, a rule reports why, and `tensors` may lack some.
   bool sound() const { return sound_; }
   bool is_v1() const { return stored_.format == StoredCheckpoint::Format::kV1; }
+  bool is_big_endian() const { return stored_.big_endian; }
   // The index and then the shards, or the V1 files. Report at the first when nothing more exact is known.
   const std::vector<std::string>& files() const { return stored_.files; }
   // The file that holds the data of a tensor of a sound checkpoint, if that is known; otherwise the first.

@@ -10,28 +10,16 @@
 #include "formats/tensorflow/graph/call_graph.h"
 #include "formats/tensorflow/graph/node_survey.h"
 #include "formats/tensorflow/graph/per_program.h"
+#include "formats/tensorflow/served/origins.h"
 #include "model/protobuf/map_entries.h"
 
 namespace modellint {
 namespace {
 
-// The input that a call passes as an argument; null if it makes up the value itself, as a dataset does its elements.
-const Source* InputPassedAs(const Call& call, int64_t argument) {
-  if (const std::optional<int64_t> first = call.FirstArgumentInput()) return call.node->DataInput(*first + argument);
-  const auto captured = call.node->input_ports().RangeOf("other_arguments");
-  if (!captured || call.attr != "f" || call.is_nested) return nullptr;
-  const int64_t own = call.callee->function()->signature().input_arg_size() - captured->count;
-  return argument >= own ? call.node->DataInput(captured->first + argument - own) : nullptr;
-}
-
 // What a loop's body hands to the next round in the place of an argument.
 std::optional<Source> NextRoundOf(const Node& loop, int64_t argument) {
-  const auto* attr = loop.Attr("body");
-  const Graph* body = attr != nullptr ? loop.graph().program().FindFunction(attr->func().name()) : nullptr;
-  if (body == nullptr || argument >= body->function()->signature().output_arg_size()) return std::nullopt;
-  const auto& output = body->function()->signature().output_arg(static_cast<int>(argument));
-  const std::string* returned = Lookup(body->function()->ret(), output.name());
-  return returned != nullptr ? std::optional(body->Resolve(*returned)) : std::nullopt;
+  const Graph* body = FunctionInAttr(loop, "body");
+  return body != nullptr ? ResultOf(*body, argument) : std::nullopt;
 }
 
 }  // namespace

@@ -38,6 +38,18 @@ bool IsVersionFolder(const Tree& tree, const std::string& folder) {
   return false;
 }
 
+// Nothing but `assets` and `variables`, and in those at most hidden files.
+bool WasEmptied(const Tree& tree, const std::string& folder) {
+  const auto shown_in = [&](const std::string& path) {
+    return std::ranges::count_if(tree.EntriesOf(path),
+                                 [](const FolderEntry& entry) { return !entry.name.starts_with('.'); });
+  };
+  const auto is_empty = [&](std::string_view name) {
+    return tree.IsFolder(JoinPath(folder, name)) && shown_in(JoinPath(folder, name)) == 0;
+  };
+  return is_empty("variables") && is_empty(SavedModelLayout::kAssets) && shown_in(folder) == 2;
+}
+
 // Weights alone are a checkpoint, and many a folder has `assets`: it takes two signs of a SavedModel.
 bool HasLostItsGraph(const Tree& tree, const std::string& folder) {
   const auto has = [&](std::string_view name) { return tree.Exists(JoinPath(folder, name)); };
@@ -46,7 +58,7 @@ bool HasLostItsGraph(const Tree& tree, const std::string& folder) {
   const bool has_part = has_assets || has("variables") || has(SavedModelLayout::kExtraAssets);
   if (own_files > 0) return own_files > 1 || has_part || IsDigits(NameOf(AbsolutePath(folder)));
   if (has_assets && tree.IsFile(JoinPath(folder, SavedModelLayout::kVariablesIndex))) return true;
-  if (!IsVersionFolder(tree, folder)) return false;
+  if (!IsVersionFolder(tree, folder)) return has_assets && WasEmptied(tree, folder);
   // Empty folders do not count: Git leaves them behind when it removes a version.
   return (has_part && !SavedModelLayout{folder}.Files(tree).empty()) ||
          !tree.EntriesOf(folder).StartingWith(SavedModelLayout::kBinaryGraph).empty();
@@ -100,12 +112,12 @@ std::optional<Fault> SavedModelLayout::WhyNoGraph(const Model& model) const {
                  "save the model without experimental_image_format"};
   }
   const bool has_weights = model.tree().IsFile(PathOf(kVariablesIndex));
-  return Fault{
-      place, std::string(kBinaryGraph),
-      fmt::format(
-          "'{}' is missing, so {}", kBinaryGraph,
-          has_weights ? "the weights have no graph to load into" : "the folder holds only the remains of a model"),
-      has_weights ? "copy the whole model folder" : "copy the whole model folder again, or remove what is left of it"};
+  return Fault{place, std::string(kBinaryGraph),
+               fmt::format("'{}' is missing, so {}", kBinaryGraph,
+                           has_weights ? "the weights have no graph to load into"
+                                       : "the folder holds only the remains of a model"),
+               has_weights ? "copy the whole model folder"
+                           : "copy the whole model folder again, or delete it, so that a cache fetches it again"};
 }
 
 std::string SavedModelLayout::FirstRemnant(const Tree& tree) const {

@@ -15,6 +15,7 @@ namespace {
 
 constexpr uint64_t kRecordLengthBytes = 8;
 constexpr uint64_t kRecordChecksumBytes = 4;
+constexpr uint64_t kRecordHeaderBytes = kRecordLengthBytes + kRecordChecksumBytes;
 
 // Whether the `size` bytes at `offset` are followed by their checksum. The file must be long enough for both.
 Result<bool> IsFollowedByChecksum(const File& file, uint64_t offset, uint64_t size) {
@@ -30,36 +31,35 @@ Result<bool> IsFollowedByChecksum(const File& file, uint64_t offset, uint64_t si
   return ByteReader(*stored).Fixed<uint32_t>() == MaskCrc32c(crc);
 }
 
-// Returns where the record ends. `number` counts from 1.
-Result<uint64_t> VerifyRecord(const File& file, uint64_t offset, int64_t number) {
-  constexpr uint64_t kHeaderBytes = kRecordLengthBytes + kRecordChecksumBytes;
-  const Result<std::string> header = file.Read(offset, kHeaderBytes);
+// Returns where its data is. `number` counts from 1.
+Result<FileRange> VerifyRecord(const File& file, uint64_t offset, int64_t number) {
+  const Result<std::string> header = file.Read(offset, kRecordHeaderBytes);
   if (!header) return Fail("cannot be read: {}", header.error().message);
-  if (header->size() < kHeaderBytes) return Fail("ends inside the header of record {}", number);
   ByteReader reader(*header);
   const uint64_t length = reader.Fixed<uint64_t>().value_or(0);
   if (reader.Fixed<uint32_t>() != MaskCrc32c(Crc32c(std::string_view(*header).substr(0, kRecordLengthBytes)))) {
     if (number > 1) return Fail("has a damaged length in record {}", number);
     return Fail("{}", header->starts_with("\x1F\x8B") ? "is compressed with gzip" : "is no TFRecord file");
   }
-  const uint64_t left = file.size() - offset - kHeaderBytes;
+  const uint64_t left = file.size() - offset - kRecordHeaderBytes;
   if (left < kRecordChecksumBytes || length > left - kRecordChecksumBytes) return Fail("ends inside record {}", number);
-  const Result<bool> is_sound = IsFollowedByChecksum(file, offset + kHeaderBytes, length);
+  const Result<bool> is_sound = IsFollowedByChecksum(file, offset + kRecordHeaderBytes, length);
   if (!is_sound) return Fail("cannot be read: {}", is_sound.error().message);
   if (!*is_sound) return Fail("has a wrong checksum in record {}", number);
-  return offset + kHeaderBytes + length + kRecordChecksumBytes;
+  return FileRange{offset + kRecordHeaderBytes, length};
 }
 
 }  // namespace
 
-Result<int64_t> CountRecords(const File& file, int64_t most) {
-  int64_t count = 0;
-  for (uint64_t offset = 0; offset < file.size() && count < most;) {
-    const Result<uint64_t> end = VerifyRecord(file, offset, ++count);
-    if (!end) return end.error();
-    offset = *end;
+Result<std::vector<FileRange>> ListRecords(const File& file, int64_t most) {
+  std::vector<FileRange> records;
+  for (uint64_t offset = 0; file.size() - offset >= kRecordHeaderBytes && std::ssize(records) < most;) {
+    const Result<FileRange> data = VerifyRecord(file, offset, std::ssize(records) + 1);
+    if (!data) return data.error();
+    records.push_back(*data);
+    offset = data->offset + data->size + kRecordChecksumBytes;
   }
-  return count;
+  return records;
 }
 
 }  // namespace modellint

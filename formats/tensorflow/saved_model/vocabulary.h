@@ -6,6 +6,8 @@
 
 namespace modellint {
 
+inline constexpr uint64_t kMaxVocabularyBytes = uint64_t{256} << 20U;
+
 // How InitializeTableFromTextFile reads its file. An index is a column, or one of these two.
 struct VocabularyFormat {
   static constexpr int64_t kLineNumber = -1;
