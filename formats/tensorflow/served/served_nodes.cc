@@ -102,7 +102,7 @@ const Signature* SignatureWalk::SignatureOf(const Node& node) const {
   return number > 0 ? &signatures_[number - 1] : nullptr;
 }
 
-void SignatureWalk::Walk(const Program& program, std::vector<Signature> signatures, const Expand& expand) {
+void SignatureWalk::Walk(const Program& program, const std::vector<Signature>& signatures, const Expand& expand) {
   if (signatures.empty()) return;
   // By name, since the order of a map differs from one export to the next.
   std::vector<const Signature*> sorted;

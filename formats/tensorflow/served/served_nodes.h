@@ -24,7 +24,7 @@ class SignatureWalk {
   };
   using Expand = std::function<void(const Node&, Steps&)>;
 
-  void Walk(const Program& program, std::vector<Signature> signatures, const Expand& expand);
+  void Walk(const Program& program, const std::vector<Signature>& signatures, const Expand& expand);
 
  private:
   // Returns the nodes that another signature must walk again, since this one feeds a tensor in the middle of the graph.
