@@ -91,7 +91,7 @@ std::optional<std::string> PathOfTfjsShard(const std::string& folder, std::strin
   name = name.substr(0, name.find('?'));
   std::string decoded(name);
   for (size_t at = decoded.find("%20"); at != std::string::npos; at = decoded.find("%20", at))
-    decoded.replace(at, 3, " ");
+    decoded.replace(at, 3, 1, ' ');
   return PathInside(folder, decoded);
 }
 
