@@ -14,10 +14,6 @@ namespace {
 
 namespace serving = tensorflow::serving;
 
-ReachTest InsideTestOf(const Model& model) {
-  return [&model](const std::string& path) { return !model.IsOutside(path); };
-}
-
 std::optional<std::string> FileOfFlagIn(const Model& model, const ServerCommand& command, std::string_view flag) {
   return FindFileOfFlag(model.tree(), command, flag, model.options().model_roots, InsideTestOf(model));
 }

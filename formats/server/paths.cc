@@ -52,6 +52,10 @@ std::optional<std::string> FindFileOfFlag(const Tree& tree, const ServerCommand&
   return is_there(beside) ? std::optional(std::move(beside)) : std::nullopt;
 }
 
+ReachTest InsideTestOf(const Model& model) {
+  return [&model](const std::string& path) { return !model.IsOutside(path); };
+}
+
 std::vector<std::string> FilesNear(const Tree& tree, const std::string& path, const ReachTest& may_reach,
                                    const std::function<bool(const Folder&, const FolderEntry&)>& is_wanted) {
   constexpr int kLevels = 3;

@@ -10,13 +10,15 @@
 #include "base/tree.h"
 #include "formats/server/command.h"
 #include "model/folder.h"
-#include "model/model_options.h"
+#include "model/model.h"
 
 // From the paths that a server sees to those of the checked files.
 namespace modellint {
 
 // Says which files may be looked at.
 using ReachTest = std::function<bool(const std::string& path)>;
+// Those that the user asked to have checked.
+ReachTest InsideTestOf(const Model& model);
 
 struct LocalPath {
   std::string path;

@@ -13,6 +13,7 @@
 #include "base/text.h"
 #include "base/wildcard.h"
 #include "engine/rule.h"
+#include "formats/server/near_model.h"
 #include "formats/tensorflow/checkpoint/checkpoint_names.h"
 #include "formats/tensorflow/graph/program.h"
 #include "formats/tensorflow/graph/signatures.h"
@@ -76,6 +77,7 @@ void HighestVersionIsSavedModel(const Model& model, Reporter& out) {
   if (!ParseNumber<int64_t>(NameOf(folder)) || IsVersionForTriton(model.tree(), folder)) return;
   const VersionsBeside versions(model.tree(), folder);
   if (is_saved_model && versions.highest_model == NameOf(folder) && versions.highest != NameOf(folder)) {
+    if (ConfigPinsOtherVersions(model, JoinPath(FolderOf(folder), versions.highest))) return;
     out.Add(InFile(model.source().file), versions.highest,
             "the server picks version '{}' over this one, and it holds no SavedModel, so the server does not start",
             versions.highest);
@@ -154,8 +156,9 @@ constexpr Rule kServingFileRules[] = {
             "By default TensorFlow Serving picks the highest number whatever it holds, be that nothing, a frozen "
             "graph, a checkpoint or a Keras file. It fails to load it, and tries no older version. A folder with "
             "the remains of a SavedModel is left to `model/no-graph`. It is a warning if no version is a SavedModel, "
-            "since the folders may be meant for something else.",
-        .help = "remove that version or export a SavedModel into it; if the server's config pins another, waive this",
+            "since the folders may be meant for something else. It is silent if a checked model config near the "
+            "model pins other versions.",
+        .help = "remove that version or export a SavedModel into it",
         .check = Each<HighestVersionIsSavedModel>,
         .on_by_default = false,
     },

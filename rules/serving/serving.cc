@@ -167,6 +167,7 @@ void AnswersAreRepeatable(const Program& program, Reporter& out) {
 }
 
 void OpsRunWithoutGpu(const Program& program, Reporter& out) {
+  if (program.model().options().has_accelerator) return;
   const auto needs_gpu = [](std::string_view op) {
     return MatchesWildcards("CudnnRNN* NcclAllReduce NcclBroadcast NcclReduce", op);
   };
@@ -252,7 +253,7 @@ constexpr Rule kServingRules[] = {
         .summary = "A model for serving has an op without a CPU kernel.",
         .details = "A cuDNN RNN or NCCL op, at the top level or in a function that the top level leads to. Without a "
                    "GPU, the first stops the load even if no signature needs it, and the second fails the request.",
-        .help = "export on a machine without a GPU, or with use_cudnn=False; with GPU servers, turn this rule off",
+        .help = "export on a machine without a GPU, or with use_cudnn=False; for GPUs, set `target.devices`",
         .check = Each<OpsRunWithoutGpu>,
         .on_by_default = false,
     },

@@ -8,6 +8,7 @@
 #include "base/pattern.h"
 #include "base/wildcard.h"
 #include "engine/rule.h"
+#include "formats/server/near_model.h"
 #include "formats/tensorflow/graph/node_survey.h"
 #include "formats/tensorflow/graph/program.h"
 #include "formats/tensorflow/graph/releases.h"
@@ -87,6 +88,7 @@ void SignaturesNeedNoXla(const Program& program, Reporter& out) {
     if (const Signature* signature = ServedNodes::Of(program).SignatureOf(*node))
       by_signature.Add(signature->name, node);
   }
+  if (by_signature.groups().empty() || CommandTurnsOnXla(program.model())) return;
   for (const auto& group : by_signature.groups()) {
     const Node& node = *group.first;
     const Graph* function = CalledFunction(node);
@@ -116,9 +118,9 @@ constexpr Rule kServingBuildRules[] = {
         .summary = "A signature needs XLA, which the server turns off.",
         .details = "A signature calls a function with `_XlaMustCompile`, or runs an `Xla*` op, as every model exported "
                    "from JAX does. Unless it gets `--xla_cpu_compilation_enabled` or `--xla_gpu_compilation_enabled`, "
-                   "the server loads the model and fails each request.",
-        .help = "export with jit_compile=False; or start the server with --xla_cpu_compilation_enabled=true, and turn "
-                "this rule off",
+                   "the server loads the model and fails each request. The rule is silent if a checked script near the "
+                   "model gives one of those flags.",
+        .help = "export with jit_compile=False; or start the server with --xla_cpu_compilation_enabled=true",
         .check = Each<SignaturesNeedNoXla>,
         .on_by_default = false,
     },
