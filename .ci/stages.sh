@@ -63,7 +63,7 @@ stage_test() { "${run_tests[@]}" build; }
 stage_cases() {
   [ -d "$data/cases" ] || skip "there are no case sets in $data"
   local manifest group share status=0
-  for manifest in "$data"/cases/*/cases.tsv "$data"/cases/{verdict,formats,tflite}/*/cases.tsv "$data/corpus/cases.tsv"; do
+  for manifest in "$data"/cases/{*,*/*}/cases.tsv "$data/corpus/cases.tsv"; do
     echo "${manifest#"$data"/}"
     # Of faults that were made at random, a few may be missed.
     case $manifest in
@@ -72,7 +72,7 @@ stage_cases() {
     esac
     "$python" "$data/tools/score.py" build/modellint "$manifest" --disputed tests/disputed.tsv "${share[@]}" || status=1
   done
-  for group in verdict keras tflite; do
+  for group in verdict keras tflite deploy; do
     echo "repro/$group"
     bash "$data/tools/reproduce.sh" build/modellint "$group" || status=1
   done
