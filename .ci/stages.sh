@@ -104,8 +104,9 @@ stage_python() {
   ruff check --no-cache .
   ruff format --no-cache --check --exclude '*.md' .
   local folder
-  for folder in tools bench fuzz .ci; do
-    files "$folder/*.py" | xargs -0 --no-run-if-empty mypy --cache-dir "$work/mypy"
+  # Each folder is a program of its own, whose modules import each other by their bare names.
+  for folder in tools tools/models tools/keras tools/tflite bench fuzz .ci; do
+    files ":(glob)$folder/*.py" | xargs -0 --no-run-if-empty mypy --cache-dir "$work/mypy"
   done
 }
 

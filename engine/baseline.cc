@@ -44,7 +44,8 @@ std::vector<BaselineFinding> AsBaselineFindings(const std::string& model, const 
                         .field = StableFieldPath(diagnostic.field),
                         .severity = diagnostic.severity,
                         .message = WithoutExportNumbers(diagnostic.message),
-                        .aliases = diagnostic.aliases});
+                        .aliases = diagnostic.aliases,
+                        .former_rule = diagnostic.former_rule});
   }
   return findings;
 }
@@ -99,6 +100,13 @@ std::vector<bool> MatchFindings(const std::vector<BaselineFinding>& recorded,
       return std::ranges::any_of(
           kSeverities, [&](Severity severity) { return found[i].severity <= severity && spend(form, severity); });
     });
+  }
+  for (size_t i = 0; i < found.size(); ++i) {
+    if (matched[i] || found[i].former_rule.empty()) continue;
+    // The fault is no worse for being judged more strictly.
+    BaselineFinding former = found[i];
+    former.rule = found[i].former_rule;
+    matched[i] = std::ranges::any_of(kSeverities, [&](Severity severity) { return spend(former, severity); });
   }
   return matched;
 }

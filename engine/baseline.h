@@ -26,7 +26,9 @@ struct BaselineFinding {
   Severity severity = Severity::kError;
   std::string message{};  // For the reviewer; it only decides between findings that are otherwise equal.
   int64_t count = 1;
-  std::vector<std::string> aliases{};  // Of one that was just found; they are not stored.
+  // Of one that was just found; they are not stored.
+  std::vector<std::string> aliases{};
+  std::string_view former_rule{};
 
   auto Identity() const { return std::tie(rule, subject, file, field); }
 };

@@ -34,6 +34,7 @@ struct Diagnostic {
   // From the fault, and in no report.
   std::vector<std::string> aliases{};
   std::shared_ptr<const SharedCause> cause{};
+  std::string_view former_rule{};  // See Rule::takes_over.
 };
 
 struct CheckedModel {

@@ -26,6 +26,7 @@ struct Rule {
   Check check = nullptr;                 // Null if all its findings come from Model::Faults, or are about a whole run.
   std::initializer_list<OptionSpec> options{};
   bool on_by_default = true;
+  std::string_view takes_over{};     // A released rule that reported its faults. Waivers and baselines of that apply.
   bool reports_unreadable = false;   // Other rules may be silent because of its fault, so `--select` leaves it on.
   bool scans_values = false;         // Values are scanned for NaN only if such a rule is on.
   bool compares_models = false;      // Runs in `diff`, which runs no other rules.

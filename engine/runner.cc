@@ -75,6 +75,7 @@ Diagnostic DiagnosticOf(const ModelSource& model, const Finding& finding, Locati
       .caret = location.excerpt.caret,
       .aliases = std::move(aliases),
       .cause = finding.fault.cause,
+      .former_rule = finding.rule->takes_over,
   };
 }
 

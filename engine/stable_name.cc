@@ -24,10 +24,9 @@ std::string WithoutExportNumbers(std::string_view text) {
 std::string WithoutShardNumber(std::string_view path) {
   std::string stable(path);
   if (!Contains(path, "-of-")) return stable;
-  static const RE2 before_ending(R"(-\d{5,}-of-\d{5,}(\.[a-z]\w*)$)", RE2::Latin1);
-  if (!path.ends_with(".meta") && !path.ends_with(".index")) RE2::Replace(&stable, before_ending, R"(\1)");
-  static const RE2 shard(R"(\.data-\d{5,}-of-\d{5,}$)", RE2::Latin1);
-  RE2::Replace(&stable, shard, ".data");
+  // Baselines have other files with their numbers, so no ending that a release has read may join these.
+  static const RE2 shard(R"((\.data)-\d{5,}-of-\d{5,}$|-\d{5,}-of-\d{5,}(\.safetensors)$)", RE2::Latin1);
+  RE2::Replace(&stable, shard, R"(\1\2)");
   return stable;
 }
 

@@ -15,7 +15,7 @@ bool Waiver::CoversModel(const GlobTarget& model) const {
 }
 
 bool Waiver::Covers(const Diagnostic& diagnostic) const {
-  if (!Rule{.id = diagnostic.rule}.GoesBy(rule)) return false;
+  if (!Rule{.id = diagnostic.rule}.GoesBy(rule) && !Rule{.id = diagnostic.former_rule}.GoesBy(rule)) return false;
   const auto matches = [&](const std::string& name) { return subject->Matches(name); };
   return !subject || matches(diagnostic.subject) || std::ranges::any_of(diagnostic.aliases, matches);
 }

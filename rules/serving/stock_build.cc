@@ -107,10 +107,11 @@ constexpr Rule kServingBuildRules[] = {
                    "ops of tensorflow-decision-forests. It lacks the others, and the ops that only TensorFlow's Python "
                    "package registers, such as `AudioMicrofrontend`. The load or the request fails. It is a warning "
                    "where the server would not load the node. The `serving` preset puts this rule in the place of "
-                   "`op/needs-addon`.",
+                   "`op/needs-addon`, whose waivers and baseline records apply to it.",
         .help = "export without the op; if your server is built with it, list it under `target.extra-ops`",
         .check = Each<ServerLinksOps>,
         .on_by_default = false,
+        .takes_over = "op/needs-addon",
     },
     {
         .id = "serving/xla",
