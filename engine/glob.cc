@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <utility>
 
-#include "base/archive_name.h"
+#include "base/archive/archive_name.h"
 #include "base/disk.h"
 #include "base/path.h"
 #include "base/text.h"

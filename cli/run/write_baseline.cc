@@ -4,7 +4,7 @@
 #include <string_view>
 #include <utility>
 
-#include "base/archive_name.h"
+#include "base/archive/archive_name.h"
 #include "base/disk.h"
 #include "base/path.h"
 #include "base/text.h"

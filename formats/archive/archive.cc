@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include "base/archive_name.h"
-#include "base/inflater.h"
+#include "base/archive/archive_name.h"
+#include "base/archive/inflater.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "formats/archive/archive_faults.h"

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "base/archive_fault.h"
+#include "base/archive/archive_fault.h"
 #include "model/file_fault.h"
 #include "model/model.h"
 

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "base/archive_name.h"
+#include "base/archive/archive_name.h"
 #include "base/path.h"
 #include "base/text.h"
 

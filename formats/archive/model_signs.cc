@@ -4,7 +4,7 @@
 #include <initializer_list>
 #include <string>
 
-#include "base/archive_name.h"
+#include "base/archive/archive_name.h"
 #include "base/byte_reader.h"
 #include "base/path.h"
 #include "base/text.h"

@@ -2,9 +2,9 @@
 
 #include <string_view>
 
+#include "base/archive/member_tree.h"
+#include "base/archive/tar_tree.h"
 #include "base/file.h"
-#include "base/member_tree.h"
-#include "base/tar_tree.h"
 
 // Whether an archive is meant to hold a model, told without unpacking it. The formats then decide what it does hold.
 namespace modellint {

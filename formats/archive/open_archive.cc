@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/inflater.h"
+#include "base/archive/inflater.h"
+#include "base/archive/spool.h"
+#include "base/archive/tar_tree.h"
+#include "base/archive/zip_tree.h"
 #include "base/path.h"
-#include "base/spool.h"
-#include "base/tar_tree.h"
 #include "base/text.h"
-#include "base/zip_tree.h"
 #include "formats/archive/model_signs.h"
 #include "model/file_fault.h"
 

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "base/archive_fault.h"
-#include "base/member_tree.h"
+#include "base/archive/archive_fault.h"
+#include "base/archive/member_tree.h"
 
 namespace modellint {
 

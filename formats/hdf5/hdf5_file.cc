@@ -4,8 +4,8 @@
 #include <functional>
 #include <utility>
 
+#include "base/archive/spool.h"
 #include "base/child_process.h"
-#include "base/spool.h"
 #include "base/text.h"
 #include "formats/hdf5/child_messages.h"
 #include "formats/hdf5/unpack.h"

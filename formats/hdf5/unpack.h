@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "base/spool.h"
+#include "base/archive/spool.h"
 #include "formats/hdf5/child_messages.h"
 
 namespace modellint {

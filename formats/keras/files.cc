@@ -5,12 +5,12 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/archive/zip_tree.h"
 #include "base/file_window.h"
 #include "base/parallel.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "base/wildcard.h"
-#include "base/zip_tree.h"
 #include "formats/archive/archive_faults.h"
 #include "formats/keras/config/json.h"
 #include "model/file_evidence.h"

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/member_tree.h"
+#include "base/archive/member_tree.h"
 #include "formats/hdf5/hdf5_file.h"
 #include "model/model.h"
 

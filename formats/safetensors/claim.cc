@@ -5,7 +5,7 @@
 #include <string>
 #include <utility>
 
-#include "base/inner_path.h"
+#include "base/archive/inner_path.h"
 #include "base/path.h"
 #include "formats/safetensors/shard_index.h"
 

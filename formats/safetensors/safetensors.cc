@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "base/inner_path.h"
+#include "base/archive/inner_path.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "formats/safetensors/claim.h"

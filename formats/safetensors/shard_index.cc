@@ -5,7 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "base/inner_path.h"
+#include "base/archive/inner_path.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "formats/json/json_file.h"

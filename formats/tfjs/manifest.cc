@@ -6,7 +6,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "base/inner_path.h"
+#include "base/archive/inner_path.h"
 #include "base/wildcard.h"
 
 namespace modellint {

@@ -5,9 +5,9 @@
 
 #include <gtest/gtest.h>
 
+#include "base/archive/zip_tree.h"
 #include "base/child_process.h"
 #include "base/parallel.h"
-#include "base/zip_tree.h"
 #include "formats/hdf5/hdf5_file.h"
 #include "model/content_scan.h"
 #include "tests/support/memory_file.h"
@@ -134,6 +134,9 @@ TEST(Hdf5, TellsCutFromDamaged) {
 }
 
 TEST(Hdf5, ReadsFromManyThreads) {
+#ifdef MODELLINT_ADDRESS_SANITIZED
+  GTEST_SKIP() << "AddressSanitizer's allocator can hang in the child of a threaded process";
+#endif
   const File file = FileOfBytes("m.h5", EncodedBytes("hdf5", "d float32 [3]"));
   ParallelFor(16, [&](size_t) { EXPECT_NE(Hdf5Of(file)->Find("d"), nullptr); });
 }

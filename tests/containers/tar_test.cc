@@ -3,9 +3,9 @@
 
 #include <gtest/gtest.h>
 
-#include "base/sparse_member.h"
-#include "base/spool.h"
-#include "base/tar_tree.h"
+#include "base/archive/sparse_member.h"
+#include "base/archive/spool.h"
+#include "base/archive/tar_tree.h"
 #include "formats/archive/open_archive.h"
 #include "tests/support/memory_file.h"
 

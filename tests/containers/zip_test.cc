@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include "base/archive/zip_tree.h"
 #include "base/file_window.h"
-#include "base/zip_tree.h"
 #include "tests/support/memory_file.h"
 
 namespace modellint {

@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/archive/inner_path.h"
 #include "base/file.h"
-#include "base/inner_path.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "formats/tensorflow/graph/per_program.h"

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "base/archive/zip_tree.h"
 #include "base/file_window.h"
-#include "base/zip_tree.h"
 #include "metadata_generated.h"
 
 namespace modellint {

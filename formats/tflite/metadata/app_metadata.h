@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "base/member_tree.h"
+#include "base/archive/member_tree.h"
 #include "base/result.h"
 #include "formats/tflite/tflite_model.h"
 

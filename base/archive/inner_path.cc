@@ -1,4 +1,4 @@
-#include "base/inner_path.h"
+#include "base/archive/inner_path.h"
 
 #include <vector>
 

@@ -1,4 +1,4 @@
-#include "base/zip_directory.h"
+#include "base/archive/zip_directory.h"
 
 #include <sys/stat.h>
 
@@ -9,9 +9,9 @@
 
 #include <minizip/unzip.h>
 
+#include "base/archive/zip_tree.h"
 #include "base/byte_reader.h"
 #include "base/text.h"
-#include "base/zip_tree.h"
 
 namespace modellint {
 namespace {

@@ -5,8 +5,8 @@
 #include <memory>
 #include <string>
 
-#include "base/archive_fault.h"
-#include "base/member_tree.h"
+#include "base/archive/archive_fault.h"
+#include "base/archive/member_tree.h"
 
 namespace modellint {
 

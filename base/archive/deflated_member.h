@@ -7,9 +7,9 @@
 #include <optional>
 #include <string>
 
-#include "base/archive_fault.h"
-#include "base/inflater.h"
-#include "base/spool.h"
+#include "base/archive/archive_fault.h"
+#include "base/archive/inflater.h"
+#include "base/archive/spool.h"
 
 namespace modellint {
 

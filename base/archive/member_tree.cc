@@ -1,4 +1,4 @@
-#include "base/member_tree.h"
+#include "base/archive/member_tree.h"
 
 #include <algorithm>
 #include <utility>

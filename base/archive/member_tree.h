@@ -8,7 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "base/archive_fault.h"
+#include "base/archive/archive_fault.h"
 #include "base/tree.h"
 
 namespace modellint {

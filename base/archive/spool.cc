@@ -1,4 +1,4 @@
-#include "base/spool.h"
+#include "base/archive/spool.h"
 
 #include <fcntl.h>
 #include <unistd.h>

@@ -1,4 +1,4 @@
-#include "base/zip_tree.h"
+#include "base/archive/zip_tree.h"
 
 #include <algorithm>
 #include <array>
@@ -9,10 +9,10 @@
 
 #include <zlib.h>
 
-#include "base/deflated_member.h"
+#include "base/archive/deflated_member.h"
+#include "base/archive/zip_directory.h"
 #include "base/file_window.h"
 #include "base/parallel.h"
-#include "base/zip_directory.h"
 
 namespace modellint {
 namespace {

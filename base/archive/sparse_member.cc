@@ -1,4 +1,4 @@
-#include "base/sparse_member.h"
+#include "base/archive/sparse_member.h"
 
 #include <algorithm>
 #include <memory>

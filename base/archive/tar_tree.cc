@@ -1,4 +1,4 @@
-#include "base/tar_tree.h"
+#include "base/archive/tar_tree.h"
 
 #include <algorithm>
 #include <array>
@@ -9,8 +9,8 @@
 #include <archive.h>
 #include <archive_entry.h>
 
-#include "base/gzip_stream.h"
-#include "base/sparse_member.h"
+#include "base/archive/gzip_stream.h"
+#include "base/archive/sparse_member.h"
 #include "base/text.h"
 
 namespace modellint {

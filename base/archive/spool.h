@@ -6,7 +6,7 @@
 #include <span>
 #include <string_view>
 
-#include "base/archive_fault.h"
+#include "base/archive/archive_fault.h"
 #include "base/file.h"
 
 namespace modellint {

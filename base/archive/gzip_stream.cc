@@ -1,4 +1,4 @@
-#include "base/gzip_stream.h"
+#include "base/archive/gzip_stream.h"
 
 #include <algorithm>
 #include <utility>

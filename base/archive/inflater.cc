@@ -1,4 +1,4 @@
-#include "base/inflater.h"
+#include "base/archive/inflater.h"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "base/deflated_member.h"
+#include "base/archive/deflated_member.h"
 
 #include <utility>
 

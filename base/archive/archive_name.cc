@@ -1,4 +1,4 @@
-#include "base/archive_name.h"
+#include "base/archive/archive_name.h"
 
 #include <algorithm>
 #include <array>

@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include "base/archive_fault.h"
+#include "base/archive/archive_fault.h"
+#include "base/archive/member_tree.h"
 #include "base/file.h"
-#include "base/member_tree.h"
 
 namespace modellint {
 

@@ -1,4 +1,4 @@
-#include "base/archive_fault.h"
+#include "base/archive/archive_fault.h"
 
 #include "base/text.h"
 
