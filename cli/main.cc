@@ -38,7 +38,12 @@ Result<Outcome> RunCommandLine(int argc, const char* const* argv) {
   }
   SilenceProtobufLog();
   AllowManyOpenFiles();
+#ifdef MODELLINT_ADDRESS_SANITIZED
+  // Unlike the system's allocator, AddressSanitizer's hangs in a child that was forked while another thread held it.
+  SetJobs(1);
+#else
   SetJobs(line->arguments.jobs);
+#endif
   return line->command(line->arguments);
 }
 
