@@ -171,9 +171,8 @@ constexpr Rule kCheckpointStateRules[] = {
         .severity = Severity::kWarning,
         .summary = "The state file's list of older checkpoints is out of date.",
         .details = "An older relative path matches no file or is no prefix, or there are timestamps but not one for "
-                   "each path. "
-                   "TensorFlow accepts both. Going back to a listed checkpoint fails, and `CheckpointManager` forgets "
-                   "the paths that have no timestamp.",
+                   "each path. TensorFlow accepts both. Going back to a listed checkpoint fails, and "
+                   "`CheckpointManager` forgets the paths that have no timestamp.",
         .help = "remove the lines of checkpoints that were deleted or not copied, with their timestamps",
         .check = StateHistoryIsTrue,
     },

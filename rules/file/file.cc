@@ -98,11 +98,11 @@ constexpr Rule kFileRules[] = {
     {
         .id = "file/unparseable",
         .summary = "A file of the model does not parse.",
-        .details = "Fires on any other failure to parse, in binary or text: damaged bytes, a syntax error, a field or "
-                   "enum name that the message lacks, a string that is not UTF-8, zero bytes in text, or more than 100 "
-                   "levels of nesting. "
-                   "Unknown names are passed over in a graph from a release newer than any that modellint knows. "
-                   "TensorFlow raises DecodeError or ParseError. It also fires on a `model.json` that is no JSON.",
+        .details = "Fires on any other failure to parse, in binary or text: damaged bytes, a syntax error, a field "
+                   "or enum name that the message lacks, a string that is not UTF-8, zero bytes in text, or more "
+                   "than 100 levels of nesting. Unknown names are passed over in a graph from a release newer than "
+                   "any that modellint knows. TensorFlow raises DecodeError or ParseError. It also fires on a "
+                   "`model.json` that is no JSON.",
         .help = "repair the file, or export the model again",
         .check = ReportFileFaults<FileFault::Kind::kUnparseable>,
         .reports_unreadable = true,

@@ -131,28 +131,26 @@ constexpr Rule kFlagsArrayRules[] = {
         .id = "flags/no-outputs",
         .summary = "The flags convert a graph but name no output.",
         .details = "Both `output_arrays` and `control_output_arrays` are empty, and neither a SavedModel nor HLO is "
-                   "imported. The "
-                   "converter accepts this and writes a model without operators; native `toco` aborts.",
+                   "imported. The converter accepts this and writes a model without operators; native `toco` "
+                   "aborts.",
         .help = "list the tensors that the model is to compute in output_arrays",
         .check = Each<FlagsHaveOutputs>,
     },
     {
         .id = "flags/array-name",
         .summary = "An input or output has a name that no tensor can have.",
-        .details =
-            "The name is empty; holds a blank, comma, quote or `^`; starts with `:`; or has anything but digits after "
-            "a "
-            "`:`. A control output is a node, so it takes no `:` at all. The converter skips an empty name, aborts on "
-            "`^`, and refuses the rest. In a flagfile with one argument a line, quotes are part of the value.",
+        .details = "The name is empty; holds a blank, comma, quote or `^`; starts with `:`; or has anything but "
+                   "digits after a `:`. A control output is a node, so it takes no `:` at all. The converter skips "
+                   "an empty name, aborts on `^`, and refuses the rest. In a flagfile with one argument a line, "
+                   "quotes are part of the value.",
         .help = "write the name as `node` or `node:port`",
         .check = Each<ArraysLackDefect<ListedArray::Defect::kMalformed>>,
     },
     {
         .id = "flags/nonascii-name",
         .summary = "An input or output name holds a character outside printable ASCII.",
-        .details = "Such a character is often invisible and comes from pasting. The converter refuses the name with a "
-                   "message in "
-                   "which it looks right. `allow_nonascii_arrays` turns this rule off.",
+        .details = "Such a character is often invisible and comes from pasting. The converter refuses the name with "
+                   "a message in which it looks right. `allow_nonascii_arrays` turns this rule off.",
         .help = "type the name again instead of pasting it",
         .check = Each<ArraysLackDefect<ListedArray::Defect::kNonAscii>>,
     },
@@ -169,18 +167,17 @@ constexpr Rule kFlagsArrayRules[] = {
         .id = "flags/redundant-output",
         .severity = Severity::kWarning,
         .summary = "An output is listed twice, or is also an input.",
-        .details = "The converter accepts both, though another tensor was most likely meant. Native `toco` aborts on "
-                   "an output "
-                   "that is an input.",
+        .details = "The converter accepts both, though another tensor was most likely meant. Native `toco` aborts "
+                   "on an output that is an input.",
         .help = "remove the output, or name the tensor that was meant",
         .check = Each<ArraysLackDefect<ListedArray::Defect::kRedundant>>,
     },
     {
         .id = "flags/shape-invalid",
         .summary = "A shape in the flags is no valid shape.",
-        .details = "The shape of an input or of an extra-info entry has a dimension below -1 or 2^63 or more elements, "
-                   "which the "
-                   "converter refuses; or it has `unknown_rank` beside `dims`, which it then silently drops.",
+        .details = "The shape of an input or of an extra-info entry has a dimension below -1 or 2^63 or more "
+                   "elements, which the converter refuses; or it has `unknown_rank` beside `dims`, which it then "
+                   "silently drops.",
         .help = "give each dimension as a size or -1, or give unknown_rank alone",
         .check = Each<FlagsShapesAreValid>,
     },
@@ -188,11 +185,9 @@ constexpr Rule kFlagsArrayRules[] = {
         .id = "flags/shape-degenerate",
         .severity = Severity::kWarning,
         .summary = "An input of a graph becomes a scalar or an empty tensor.",
-        .details =
-            "A ModelFlags message replaces each input's shape, so an input without `shape` becomes a scalar, whatever "
-            "the "
-            "graph says. A dimension of 0 is a size, not a wildcard, and can drop every operator. The rule is silent "
-            "if the graph's Placeholder is itself a scalar or has that 0.",
+        .details = "A ModelFlags message replaces each input's shape, so an input without `shape` becomes a scalar, "
+                   "whatever the graph says. A dimension of 0 is a size, not a wildcard, and can drop every "
+                   "operator. The rule is silent if the graph's Placeholder is itself a scalar or has that 0.",
         .help = "write -1 for a dynamic dimension",
         .check = InputShapesAreMeant,
     },
@@ -200,9 +195,8 @@ constexpr Rule kFlagsArrayRules[] = {
         .id = "flags/stats-invalid",
         .summary = "An input's mean or standard deviation cannot be used.",
         .details = "`std_value` is 0, negative or not finite, or `mean_value` is not finite. When quantizing, a "
-                   "deviation of 0 "
-                   "crashes the converter, a negative or infinite one gives a scale of about 4e-9, and a NaN mean a "
-                   "NaN scale.",
+                   "deviation of 0 crashes the converter, a negative or infinite one gives a scale of about 4e-9, "
+                   "and a NaN mean a NaN scale.",
         .help = "give a finite mean and a positive deviation, where real = (quantized - mean) / deviation",
         .check = Each<StatisticsAreValid>,
     },
@@ -210,11 +204,9 @@ constexpr Rule kFlagsArrayRules[] = {
         .id = "flags/stats-suspect",
         .severity = Severity::kWarning,
         .summary = "An input's mean and standard deviation will not be used as given.",
-        .details =
-            "Only one of `mean_value` and `std_value` is given, so the converter drops it; or the mean, which becomes "
-            "the "
-            "zero point, is outside -128 to 255 (in a command, outside the type asked for) and is clamped; or the "
-            "`data_type` is quantized and neither is given.",
+        .details = "Only one of `mean_value` and `std_value` is given, so the converter drops it; or the mean, "
+                   "which becomes the zero point, is outside -128 to 255 (in a command, outside the type asked for) "
+                   "and is clamped; or the `data_type` is quantized and neither is given.",
         .help = "give both the mean and the deviation, where real = (quantized - mean) / deviation",
         .check = Each<StatisticsAreUsed>,
     },

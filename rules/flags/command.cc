@@ -59,28 +59,22 @@ constexpr Rule kFlagsCommandRules[] = {
         .id = "flags/cmdline-ignored",
         .severity = Severity::kWarning,
         .summary = "The converter silently ignores an argument.",
-        .details =
-            "`tflite_convert` passes over whatever it does not know: a misspelt flag, a typographic dash, a stray "
-            "word, a "
-            "flag "
-            "of native `toco`, or a 1.x flag without `--enable_v1_converter`. Of a repeated flag only the last value "
-            "counts. "
-            "Means and deviations count only if an inference type is quantized, and `--quantize_to_float16` only "
-            "beside "
-            "`--post_training_quantize`. The conversion succeeds, but not as it was asked for.",
+        .details = "`tflite_convert` passes over whatever it does not know: a misspelt flag, a typographic dash, a "
+                   "stray word, a flag of native `toco`, or a 1.x flag without `--enable_v1_converter`. Of a "
+                   "repeated flag only the last value counts. Means and deviations count only if an inference type "
+                   "is quantized, and `--quantize_to_float16` only beside `--post_training_quantize`. The "
+                   "conversion succeeds, but not as it was asked for.",
         .help = "correct the argument, or remove it",
         .check = Each<ArgumentsAreRead>,
     },
     {
         .id = "flags/unreadable-conversion",
         .summary = "A file that the flags are tied to cannot be read, so they were not compared with it.",
-        .details = "The `model` or `output` of an entry of `conversions` is missing, damaged, or not of the kind that "
-                   "the flags "
-                   "convert. A damaged model that the flags name themselves is a warning. A model that a command names "
-                   "and that "
-                   "is "
-                   "not there is not reported, since the script may make or download it. A file of flags that lies "
-                   "outside the checked folder is not read, which is a warning too.",
+        .details = "The `model` or `output` of an entry of `conversions` is missing, damaged, or not of the kind "
+                   "that the flags convert. A damaged model that the flags name themselves is a warning. A model "
+                   "that a command names and that is not there is not reported, since the script may make or "
+                   "download it. A file of flags that lies outside the checked folder is not read, which is a "
+                   "warning too.",
         .help = "correct the entry of `conversions` in the config, or make the file before linting",
         .check = Each<LinkedFilesAreReadable>,
     },

@@ -133,11 +133,10 @@ constexpr Rule kFlagsExtraInfoRules[] = {
     {
         .id = "flags/extra-info-invalid",
         .summary = "An entry of `arrays_extra_info` cannot be applied.",
-        .details = "It has neither `name` nor `name_regexp`; RE2 cannot compile its pattern; it has only one of `min` "
-                   "and `max`; "
-                   "or its range is reversed or not finite. Today's converter ignores extra info; native `toco` aborts "
-                   "on half a "
-                   "range and passes over the rest. A file that holds only an ArraysExtraInfo is checked too.",
+        .details = "It has neither `name` nor `name_regexp`; RE2 cannot compile its pattern; it has only one of "
+                   "`min` and `max`; or its range is reversed or not finite. Today's converter ignores extra info; "
+                   "native `toco` aborts on half a range and passes over the rest. A file that holds only an "
+                   "ArraysExtraInfo is checked too.",
         .help = "give a name or an RE2 pattern, and either no range or a finite min and max",
         .check = Each<ExtraEntriesAreValid>,
     },
@@ -145,11 +144,10 @@ constexpr Rule kFlagsExtraInfoRules[] = {
         .id = "flags/extra-info-overlap",
         .severity = Severity::kWarning,
         .summary = "Two extra-info entries give one array different values.",
-        .details =
-            "Both set its range, type, shape or constant, and in native `toco` the later one silently wins. A broad "
-            "entry "
-            "followed by one for only some of its arrays is the intended way to override, and is not reported. Without "
-            "the graph, only earlier entries that have a `name` and no pattern are compared.",
+        .details = "Both set its range, type, shape or constant, and in native `toco` the later one silently wins. "
+                   "A broad entry followed by one for only some of its arrays is the intended way to override, and "
+                   "is not reported. Without the graph, only earlier entries that have a `name` and no pattern are "
+                   "compared.",
         .help = "put the broad entry first and the exception after it, or keep the two apart",
         .check = Each<ExtraEntriesAgree>,
     },
@@ -157,9 +155,8 @@ constexpr Rule kFlagsExtraInfoRules[] = {
         .id = "flags/extra-info-unmatched",
         .severity = Severity::kWarning,
         .summary = "An extra-info entry reaches no array of the graph.",
-        .details = "Arrays are named `node` for port 0 and `node:port` otherwise, and `name_regexp` must match a whole "
-                   "name. The "
-                   "entry has no effect, and the conversion goes on.",
+        .details = "Arrays are named `node` for port 0 and `node:port` otherwise, and `name_regexp` must match a "
+                   "whole name. The entry has no effect, and the conversion goes on.",
         .help = "use the name that the array has in the source graph, or remove the entry",
         .check = Each<ExtraEntriesReachArrays>,
     },

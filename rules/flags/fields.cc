@@ -232,12 +232,9 @@ constexpr Rule kFlagsFieldRules[] = {
     {
         .id = "flags/rnn-state",
         .summary = "An entry of `rnn_states` is incomplete or contradictory.",
-        .details =
-            "It lacks `state_array` or `back_edge_source_array`, its `size` is not positive, its `num_dims` is outside "
-            "0 "
-            "to "
-            "4, or an earlier state has the same `state_array`. Today's converter ignores states; native `toco` aborts "
-            "where it uses such a value.",
+        .details = "It lacks `state_array` or `back_edge_source_array`, its `size` is not positive, its `num_dims` "
+                   "is outside 0 to 4, or an earlier state has the same `state_array`. Today's converter ignores "
+                   "states; native `toco` aborts where it uses such a value.",
         .help = "give each state its own state_array, a back_edge_source_array and a positive size",
         .check = Each<RnnStatesAreSound>,
     },
@@ -254,11 +251,9 @@ constexpr Rule kFlagsFieldRules[] = {
         .id = "flags/ignored-field",
         .severity = Severity::kWarning,
         .summary = "A field is set that this kind of input does not use.",
-        .details =
-            "Tags, exported names and a version count only for a SavedModel, and `hlo_file_type` only for HLO. HLO "
-            "ignores "
-            "outputs, shapes and types. A SavedModel ignores control outputs, and keeps its signature's shapes and "
-            "types. The converter writes the same bytes as without the field.",
+        .details = "Tags, exported names and a version count only for a SavedModel, and `hlo_file_type` only for "
+                   "HLO. HLO ignores outputs, shapes and types. A SavedModel ignores control outputs, and keeps its "
+                   "signature's shapes and types. The converter writes the same bytes as without the field.",
         .help = "remove it, or choose the kind of input that it belongs to",
         .check = FieldsFitImportPath,
     },
@@ -266,11 +261,10 @@ constexpr Rule kFlagsFieldRules[] = {
         .id = "flags/legacy-only",
         .severity = Severity::kNote,
         .summary = "The flags use something that only a converter of TensorFlow 1 reads.",
-        .details =
-            "Today's converter ignores `rnn_states`, `model_checks`, `arrays_extra_info`, `variable_batch`, "
-            "`allow_nonexistent_arrays` and `change_concat_input_ranges`. A command with `--input_file` is for "
-            "native `toco` "
-            "as a whole. A `tflite_convert` command that works only because TensorFlow 1 is pinned gets this note too.",
+        .details = "Today's converter ignores `rnn_states`, `model_checks`, `arrays_extra_info`, `variable_batch`, "
+                   "`allow_nonexistent_arrays` and `change_concat_input_ranges`. A command with `--input_file` is "
+                   "for native `toco` as a whole. A `tflite_convert` command that works only because TensorFlow 1 "
+                   "is pinned gets this note too.",
         .help = "remove it, unless you convert with native toco",
         .check = Each<FlagsAreCurrent>,
     },

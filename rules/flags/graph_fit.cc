@@ -152,35 +152,29 @@ constexpr Rule kFlagsGraphRules[] = {
     {
         .id = "flags/saved-model-mismatch",
         .summary = "The flags do not fit the SavedModel that they convert.",
-        .details =
-            "`saved_model_dir` holds no SavedModel; the version is not the model's schema version; no meta graph has "
-            "exactly "
-            "the tags; an exported name is no signature key; or inputs and outputs are listed that are not exactly the "
-            "tensor names of one signature, `:0` included. The converter refuses each, except that it silently drops a "
-            "wrong exported name beside a right one. An absolute path that is not there is not reported.",
+        .details = "`saved_model_dir` holds no SavedModel; the version is not the model's schema version; no meta "
+                   "graph has exactly the tags; an exported name is no signature key; or inputs and outputs are "
+                   "listed that are not exactly the tensor names of one signature, `:0` included. The converter "
+                   "refuses each, except that it silently drops a wrong exported name beside a right one. An "
+                   "absolute path that is not there is not reported.",
         .help = "`modellint inspect` shows the model's tags and signatures",
         .check = FlagsFitSavedModel,
     },
     {
         .id = "flags/unknown-array",
         .summary = "The flags name a tensor or node that the graph lacks.",
-        .details =
-            "An input, output, control output, or array of an RNN state that is not `discardable` names no node, or a "
-            "port "
-            "past the node's outputs. The converter refuses this, even with `allow_nonexistent_arrays`; it only "
-            "ignores "
-            "the states.",
+        .details = "An input, output, control output, or array of an RNN state that is not `discardable` names no "
+                   "node, or a port past the node's outputs. The converter refuses this, even with "
+                   "`allow_nonexistent_arrays`; it only ignores the states.",
         .help = "use the name that the node has in the graph",
         .check = Each<ArraysAreInGraph>,
     },
     {
         .id = "flags/unfed-placeholder",
         .summary = "An output needs a Placeholder that is no input.",
-        .details =
-            "Following data edges back from the outputs, and stopping at the inputs, reaches a `Placeholder`. The "
-            "converter "
-            "refuses this. With custom or Flex ops allowed it succeeds, and the model cannot run. For native `toco`, "
-            "state arrays count as inputs.",
+        .details = "Following data edges back from the outputs, and stopping at the inputs, reaches a "
+                   "`Placeholder`. The converter refuses this. With custom or Flex ops allowed it succeeds, and the "
+                   "model cannot run. For native `toco`, state arrays count as inputs.",
         .help = "add the Placeholder to the inputs",
         .check = Each<PlaceholdersAreFed>,
     },
@@ -188,9 +182,8 @@ constexpr Rule kFlagsGraphRules[] = {
         .id = "flags/unused-input",
         .severity = Severity::kWarning,
         .summary = "No output depends on an input.",
-        .details = "Following data and control edges back from all outputs, and stopping at the inputs, never reaches "
-                   "this one. "
-                   "The converter keeps it as a dead input; native `toco` aborts.",
+        .details = "Following data and control edges back from all outputs, and stopping at the inputs, never "
+                   "reaches this one. The converter keeps it as a dead input; native `toco` aborts.",
         .help = "remove the input, or add the output that needs it",
         .check = Each<InputsAreUsed>,
     },
@@ -208,8 +201,8 @@ constexpr Rule kFlagsGraphRules[] = {
         .id = "flags/type-mismatch",
         .summary = "An input's `data_type` is not its Placeholder's.",
         .details = "`data_type` describes the source graph, so it stays `FLOAT` in a quantized conversion. The "
-                   "converter mostly "
-                   "refuses a mismatch, but where a Cast reads the input it silently changes the model's input type.",
+                   "converter mostly refuses a mismatch, but where a Cast reads the input it silently changes the "
+                   "model's input type.",
         .help = "give the Placeholder's type or none; the inference type is what asks for quantization",
         .check = Each<InputTypesFitPlaceholders>,
     },

@@ -193,23 +193,21 @@ constexpr Rule kFlagsModelCheckRules[] = {
         .id = "flags/model-check-ineffective",
         .severity = Severity::kWarning,
         .summary = "An entry of `model_checks` tests nothing.",
-        .details =
-            "Its `count_type` is absent, `None` or no known name; both bounds are negative; or `count_max` is below "
-            "`count_min`. Known names are `Total` (operators), `Arrays` (tensors), a builtin operator in any letter "
-            "case "
-            "and with or without underscores, an operator name of native `toco` such as `Conv`, a Flex op such as "
-            "`FlexErf`, and a custom op of the converted file. Such a check is not evaluated.",
+        .details = "Its `count_type` is absent, `None` or no known name; both bounds are negative; or `count_max` "
+                   "is below `count_min`. Known names are `Total` (operators), `Arrays` (tensors), a builtin "
+                   "operator in any letter case and with or without underscores, an operator name of native `toco` "
+                   "such as `Conv`, a Flex op such as `FlexErf`, and a custom op of the converted file. Such a "
+                   "check is not evaluated.",
         .help = "count Total, Arrays, or an operator such as FullyConnected",
         .check = Each<ModelChecksHaveEffect>,
     },
     {
         .id = "flags/model-check-failed",
         .summary = "The converted model fails an entry of `model_checks`.",
-        .details =
-            "Over all subgraphs of the `output` in the config's `conversions`, the count is below `count_min`, or "
-            "above a "
-            "`count_max` that is greater than `count_min`. An activation that was fused into a layer is no operator. "
-            "Native `toco` aborts under this condition; today's converter does not run the checks.",
+        .details = "Over all subgraphs of the `output` in the config's `conversions`, the count is below "
+                   "`count_min`, or above a `count_max` that is greater than `count_min`. An activation that was "
+                   "fused into a layer is no operator. Native `toco` aborts under this condition; today's converter "
+                   "does not run the checks.",
         .help = "find out why the conversion changed, or change the bounds",
         .check = Each<ModelChecksHold>,
     },
@@ -217,10 +215,9 @@ constexpr Rule kFlagsModelCheckRules[] = {
         .id = "flags/model-check-exceeded",
         .severity = Severity::kWarning,
         .summary = "The converted model has more than an exact `model_checks` entry allows.",
-        .details =
-            "Without a greater `count_max`, `count_min` is documented as the only allowed count, and the count is "
-            "above it. "
-            "Native `toco` tests just the lower bound and lets this pass, so it is a warning.",
+        .details = "Without a greater `count_max`, `count_min` is documented as the only allowed count, and the "
+                   "count is above it. Native `toco` tests just the lower bound and lets this pass, so it is a "
+                   "warning.",
         .help = "give a count_max above count_min if more are fine",
         .check = Each<ExactModelChecksHold>,
     },

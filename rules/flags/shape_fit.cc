@@ -130,16 +130,13 @@ constexpr Rule kFlagsShapeRules[] = {
     {
         .id = "flags/shape-conflict",
         .summary = "The graph cannot compute with the shapes that the flags give its inputs.",
-        .details =
-            "Each shape suits its Placeholder, or replaces that of an inner tensor, but further on an op cannot take "
-            "what "
-            "follows from it: an image size that no longer fits the first dense layer, or two batch sizes that meet in "
-            "an "
-            "addition. `tflite_convert` also refuses a shape for an inner tensor that the graph does not compute. The "
-            "converter fails on these. It infers the shapes of a whole frozen graph, so a conflict in a node that no "
-            "output needs is reported too, as a warning. The rule is silent if another rule reports an input's shape "
-            "or "
-            "type, or if the graph has the conflict with its own shapes too.",
+        .details = "Each shape suits its Placeholder, or replaces that of an inner tensor, but further on an op "
+                   "cannot take what follows from it: an image size that no longer fits the first dense layer, or "
+                   "two batch sizes that meet in an addition. `tflite_convert` also refuses a shape for an inner "
+                   "tensor that the graph does not compute. The converter fails on these. It infers the shapes of a "
+                   "whole frozen graph, so a conflict in a node that no output needs is reported too, as a warning. "
+                   "The rule is silent if another rule reports an input's shape or type, or if the graph has the "
+                   "conflict with its own shapes too.",
         .help = "give the sizes that the model was built for",
         .check = Each<GraphFitsInputShapes>,
     },

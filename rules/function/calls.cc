@@ -229,9 +229,9 @@ constexpr Rule kFunctionCallRules[] = {
         .id = "function/undefined",
         .summary = "A node names a function that is not in the library.",
         .details = "A `func` value is neither a library function nor an op, or is empty where the op needs one. "
-                   "TensorFlow imports such a graph and fails "
-                   "when the node runs, even if the function is a branch that is never taken; `tf.saved_model.load` "
-                   "refuses the model and blames a cycle. A function or library in a file of its own is not checked.",
+                   "TensorFlow imports such a graph and fails when the node runs, even if the function is a branch "
+                   "that is never taken; `tf.saved_model.load` refuses the model and blames a cycle. A function or "
+                   "library in a file of its own is not checked.",
         .help = "copy the function library along with the nodes when you edit or extract a graph",
         .check = Each<CalledFunctionsExist>,
     },

@@ -82,11 +82,9 @@ constexpr Rule kGraphXlaModuleRules[] = {
     {
         .id = "graph/xla-version",
         .summary = "An exported JAX function has a calling convention that the target release does not run.",
-        .details =
-            "The `version` of an `XlaCallModule` is above 8 for releases up to 2.15, above 9 up to 2.19, or else "
-            "above 10; or it is below 4 from 2.15 on. The model loads, and its requests fail. Other releases than 2.15 "
-            "and 2.19 "
-            "may have narrower bounds.",
+        .details = "The `version` of an `XlaCallModule` is above 8 for releases up to 2.15, above 9 up to 2.19, or "
+                   "else above 10; or it is below 4 from 2.15 on. The model loads, and its requests fail. Other "
+                   "releases than 2.15 and 2.19 may have narrower bounds.",
         .help = "export with a calling convention that the target runs",
         .check = Each<XlaModulesHaveKnownVersions>,
     },

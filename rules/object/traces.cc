@@ -179,13 +179,11 @@ constexpr Rule kObjectTraceRules[] = {
     {
         .id = "object/trace-mismatch",
         .summary = "The recorded inputs or outputs of a trace are not those of its function.",
-        .details =
-            "The tensor specs of a trace's input signature and its `bound_inputs` do not add up to the function's "
-            "inputs, in number or type; or its output signature differs so from what the function returns. Calling the "
-            "function fails, and so does `tf.saved_model.load` if it needs the function. An input of another shape is "
-            "a "
-            "warning. "
-            "The rule waits until no earlier rule finds an error in the graph.",
+        .details = "The tensor specs of a trace's input signature and its `bound_inputs` do not add up to the "
+                   "function's inputs, in number or type; or its output signature differs so from what the function "
+                   "returns. Calling the function fails, and so does `tf.saved_model.load` if it needs the "
+                   "function. An input of another shape is a warning. The rule waits until no earlier rule finds an "
+                   "error in the graph.",
         .help = kExportObjectsAgain,
         .check = Each<TraceFitsItsFunction>,
     },

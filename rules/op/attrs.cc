@@ -285,11 +285,11 @@ constexpr Rule kOpAttrRules[] = {
     {
         .id = "op/bad-attr",
         .summary = "An attr is missing, or has a value that the op does not take.",
-        .details = "An attr without a default is missing; a value is of another kind than the op declares; a type is "
-                   "undefined, a reference or newer than the target; a value is not among the allowed ones; or a "
-                   "number or the length of a "
-                   "list is below the minimum. TensorFlow refuses the node, and a few such values crash a session. "
-                   "Up to release 2.4 it also refuses an attr that the op does not declare.",
+        .details = "An attr without a default is missing; a value is of another kind than the op declares; a type "
+                   "is undefined, a reference or newer than the target; a value is not among the allowed ones; or a "
+                   "number or the length of a list is below the minimum. TensorFlow refuses the node, and a few "
+                   "such values crash a session. Up to release 2.4 it also refuses an attr that the op does not "
+                   "declare.",
         .help = "give the attr a value that the op takes",
         .check = Each<AttrsFitTheirOps>,
     },
@@ -305,11 +305,10 @@ constexpr Rule kOpAttrRules[] = {
         .id = "op/unknown-attr",
         .severity = Severity::kWarning,
         .summary = "A node has an attr that its op does not declare.",
-        .details = "After release 2.4, TensorFlow ignores such an attr, so a misspelt `transpose_a` silently takes its "
-                   "default. "
-                   "An attr that only a later release has is a note, unless results depend on it. Attrs that start "
-                   "with `_` are free, and so is one "
-                   "that has the default of the release that declares it.",
+        .details = "After release 2.4, TensorFlow ignores such an attr, so a misspelt `transpose_a` silently takes "
+                   "its default. An attr that only a later release has is a note, unless results depend on it. "
+                   "Attrs that start with `_` are free, and so is one that has the default of the release that "
+                   "declares it.",
         .help = "correct the name, or remove the attr",
         .check = Each<AttrsAreDeclared>,
     },

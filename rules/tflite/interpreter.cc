@@ -1,5 +1,13 @@
 #include "rules/tflite/interpreter.h"
 
+#include <map>
+#include <memory>
+#include <string>
+
+#include <re2/re2.h>
+
+#include "rules/common/shared_causes.h"
+
 namespace modellint {
 namespace {
 
@@ -7,10 +15,9 @@ constexpr Rule kTfliteInterpreterRules[] = {
     {
         .id = "tflite/declaration",
         .summary = "The interpreter cannot set up a tensor as it is declared.",
-        .details = "A tensor that is marked as a variable has constant data, or is a string or a handle; a shape has a "
-                   "negative size; a sparse constant lacks its lists; a buffer holds an empty list of bytes; or the "
-                   "model has no list of buffers or tensors. "
-                   "The interpreter does not load such a file.",
+        .details = "A tensor that is marked as a variable has constant data, or is a string or a handle; a shape "
+                   "has a negative size; a sparse constant lacks its lists; a buffer holds an empty list of bytes; "
+                   "or the model has no list of buffers or tensors. The interpreter does not load such a file.",
         .help = "convert again; a tool that rewrote the file may have damaged it",
         .check = ReportRefusals<TfliteDefect::kDeclaration>,
     },
@@ -120,7 +127,29 @@ constexpr Rule kTfliteInterpreterRules[] = {
     },
 };
 
+// A converter's mistake shows in each layer, in messages that differ only by their names and numbers.
+std::string WordingOf(std::string message) {
+  static const RE2 particulars(R"('[^']*'|\[[^\]]*\]|\b\d[\d.e+-]*)", RE2::Latin1);
+  RE2::GlobalReplace(&message, particulars, "");
+  return message;
+}
+
 }  // namespace
+
+void ReportRefusalsOf(TfliteDefect defect, const Model& model, Reporter& out) {
+  std::map<std::string, std::shared_ptr<const SharedCause>> causes;
+  for (const TfliteRefusal& refusal : model.Derived<TfliteVerdict>().refusals) {
+    if (refusal.defect != defect) continue;
+    std::shared_ptr<const SharedCause>& cause = causes[WordingOf(refusal.fault.message)];
+    if (!cause) {
+      cause = CauseIn(model, {.things = "faults",
+                              .of = "of ",
+                              .after = " are like this one: " + refusal.fault.message,
+                              .least = kManyFaults});
+    }
+    out.Add(refusal.fault).AtMost(refusal.severity).Because(cause);
+  }
+}
 
 RuleTable TfliteInterpreterRules() { return kTfliteInterpreterRules; }
 

@@ -5,12 +5,12 @@
 
 namespace modellint {
 
+void ReportRefusalsOf(TfliteDefect defect, const Model& model, Reporter& out);
+
 // The check of a rule that reports one kind of the interpreter's refusals.
 template <TfliteDefect kDefect>
 void ReportRefusals(const Model& model, Reporter& out) {
-  for (const TfliteRefusal& refusal : model.Derived<TfliteVerdict>().refusals) {
-    if (refusal.defect == kDefect) out.Add(refusal.fault).AtMost(refusal.severity);
-  }
+  ReportRefusalsOf(kDefect, model, out);
 }
 
 }  // namespace modellint

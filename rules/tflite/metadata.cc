@@ -196,10 +196,9 @@ constexpr Rule kTfliteMetadataRules[] = {
     {
         .id = "tflite/file-not-packed",
         .summary = "The metadata names a file that the model does not hold.",
-        .details = "Labels and vocabularies are packed in a zip that follows the flatbuffer. A tool that rewrites the "
-                   "flatbuffer keeps the metadata and drops the zip. A damaged zip is reported too. This is a warning "
-                   "unless `target.runtime` is "
-                   "`mediapipe`.",
+        .details = "Labels and vocabularies are packed in a zip that follows the flatbuffer. A tool that rewrites "
+                   "the flatbuffer keeps the metadata and drops the zip. A damaged zip is reported too. This is a "
+                   "warning unless `target.runtime` is `mediapipe`.",
         .help = "populate the metadata again with its associated files, as the last step",
         .check = NamedFilesArePacked,
     },

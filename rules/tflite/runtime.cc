@@ -81,8 +81,10 @@ void TfliteHasNoCustomOps(const Model& model, Reporter& out) {
           .Help("load it with that device's delegate or kernel")
           .AtMost(Severity::kNote);
     } else if (!IsOwnCustomOp(runtime, *use.opcode) && (is_micro || ReleasesOfTfliteOp(*use.opcode).empty())) {
-      Finding& finding = out.Add(use.place, code, "the custom op '{}' ({}) has no kernel in {}", code,
-                                 Counted(use.count, "operator"), is_micro ? "TFLite Micro" : "the stock interpreter");
+      const bool is_delegated = !is_micro && code == "Convolution2DTransposeBias";
+      Finding& finding = out.Add(use.place, code, "the custom op '{}' ({}) has no kernel in {}{}", code,
+                                 Counted(use.count, "operator"), is_micro ? "TFLite Micro" : "the stock interpreter",
+                                 is_delegated ? ", and runs there only if XNNPACK takes it" : "");
       if (IsOwnCustomOp(TargetRuntime::kMediaPipe, *use.opcode)) {
         finding.Help("MediaPipe has a kernel for it: set target.runtime to mediapipe if that runs the model");
       } else if (MicroOffers(*use.opcode)) {

@@ -154,11 +154,10 @@ constexpr Rule kVariableCheckpointRules[] = {
         .id = "variable/checkpoint-mismatch",
         .severity = Severity::kError,
         .summary = "A SavedModel's variable is missing from its checkpoint, or stored with another dtype or shape.",
-        .details = "The model's objects are paired with the checkpoint's from the root, by the names of children and "
-                   "slots. `tf.saved_model.load` fails on a variable or mutable table without a counterpart, or with "
-                   "another dtype or an "
-                   "incompatible shape; the C++ loader accepts the wrong shape. With `restores` or `--checkpoint`, the "
-                   "model is compared with that checkpoint instead of its own.",
+        .details = "The model's objects are paired with the checkpoint's from the root, by the names of children "
+                   "and slots. `tf.saved_model.load` fails on a variable or mutable table without a counterpart, or "
+                   "with another dtype or an incompatible shape; the C++ loader accepts the wrong shape. With "
+                   "`restores` or `--checkpoint`, the model is compared with that checkpoint instead of its own.",
         .help = "saved_model.pb and variables/ must come from the same export; copy or export them together",
         .check = Each<SavedVariablesAreStored>,
     },
