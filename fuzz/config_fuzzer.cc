@@ -12,7 +12,7 @@
 namespace {
 
 // Such a config could read files outside the scratch folder.
-bool ExtendsAnotherFolder(std::string text) {
+bool ExtendsAnotherFolder(const std::string& text) {
   using namespace modellint;
   const auto root = ParseYaml(text);
   const auto has_folder = [](const YamlNode& name) { return name.text.find('/') != std::string::npos; };

@@ -5,6 +5,7 @@
 #include "base/parallel.h"
 #include "engine/runner.h"
 #include "formats/formats.h"
+#include "model/discovery.h"
 #include "model/inventory.h"
 #include "model/protobuf/protobuf_compat.h"
 #include "rules/catalog.h"

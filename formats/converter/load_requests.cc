@@ -126,6 +126,7 @@ void ConverterRequests::AddScript(const Model& model) {
   AddCommands(commands, model.options().conversions, file);
   if (requests_.empty() || IsFlagfileName(file)) return;
   std::vector<CallExtent> extents;
+  extents.reserve(commands.size());
   for (const ConverterCommand& command : commands)
     extents.push_back({command.place, command.arguments.empty() ? command.place : command.arguments.back().place()});
   requests_.front().encoding_fault = FindEncodingFault(*bytes, extents, "converter");

@@ -14,6 +14,7 @@
 #include "formats/archive/archive_faults.h"
 #include "formats/keras/config/json.h"
 #include "model/file_evidence.h"
+#include "model/folder.h"
 
 namespace modellint {
 namespace {

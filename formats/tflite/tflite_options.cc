@@ -8,6 +8,8 @@ namespace {
 
 namespace tables = tflite_tables;
 
+// The schema's enums are signed bytes, and no characters: a negative one is to stay negative.
+// NOLINTBEGIN(bugprone-signed-char-misuse)
 template <typename Table>
 void CopyOptionNumbers(const Table& from, TfliteOptions& to) {
 #define MODELLINT_COPY_OPTION(member, field) \
@@ -76,6 +78,7 @@ void CopyOptionNumbers(const Table& from, TfliteOptions& to) {
   // StableHLO has a list of this name.
   if constexpr (requires { from.stride_w(); }) to.padding = from.padding();
 }
+// NOLINTEND(bugprone-signed-char-misuse)
 
 template <typename Table>
 void CopyOptionLists(const Table&, TfliteOptions&, TfliteListCopier&) {}

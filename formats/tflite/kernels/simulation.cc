@@ -149,6 +149,11 @@ void Simulation::RunOperator(Frame& frame, size_t position) {
   const bool unpacks = understood && (kernel->name == "DEQUANTIZE" || kernel->name == "DENSIFY") &&
                        (op.In(0).is_constant() || op.In(0).is_unpacked);
   op.Finish();
+  // A kernel might have given an output another type.
+  NoteOutputs(frame, op, unpacks, /*has_known_types=*/kernel == nullptr || understood);
+}
+
+void Simulation::NoteOutputs(Frame& frame, const Call& op, bool unpacks, bool has_known_types) {
   for (size_t i = 0; i < op.output_count(); ++i) {
     if (op.Out(i).tensor == nullptr) continue;
     Operand& output = frame.tensors[static_cast<size_t>(op.Out(i).index)];
@@ -157,8 +162,7 @@ void Simulation::RunOperator(Frame& frame, size_t position) {
     if (batch_ && output.dims && !output.has_made_up_size && output.tensor->has_rank) {
       fits_records_ &= recorded.CompatibleWith(Shape(*output.dims));
     }
-    // The kernel might have given it another type.
-    if (kernel != nullptr && !understood) output.type = kUnknownType;
+    if (!has_known_types) output.type = kUnknownType;
     frame.is_dynamic |= !output.dims || output.has_made_up_size ||
                         (op.sized_at_run_time() && !output.values && output.type != kResource);
   }

@@ -44,6 +44,7 @@ class Simulation {
   void RunEntry(size_t subgraph);
   Results RunFrame(Frame frame);
   void RunOperator(Frame& frame, size_t position);
+  void NoteOutputs(Frame& frame, const Call& op, bool unpacks, bool has_known_types);
   void Record(Frame& frame, size_t position, const Call& op);
   void CheckOutputs(Frame& frame);
   const DataFlow& FlowOf(size_t subgraph);
