@@ -1,16 +1,23 @@
 """What the integration tests share. They run modellint with the programs that it is used with."""
 
 import os
+import platform
 import shutil
 import subprocess
+import sys
 import tempfile
 import unittest
 from pathlib import Path
+from unittest import mock
 
 ROOT = Path(__file__).resolve().parents[2]
 EXAMPLES = ROOT / "examples"
 BUILD = Path(os.environ.get("MODELLINT_PROGRAM_FOLDER", ROOT / "build")).resolve()
 PROGRAM = BUILD / "modellint"
+BUILD_WHEEL = [sys.executable, ROOT / "python/build_wheel.py"]
+
+# So that `import modellint` finds the package of this checkout.
+sys.path.insert(0, str(ROOT / "python"))
 
 # As protobuf's text format spells it: line breaks, workflow commands, markup, a link, braces and a terminal escape.
 HOSTILE_NAME = r"x\n::error::forged\r##[error]<b>&\"]]>[link](http://a){0}%0A\033[31m\357\277\276"
@@ -24,6 +31,11 @@ def graph_with_missing_input(name):
 def graph_with_cycles(count):
     """A graph with that many errors, which share no cause and so are not shown as one."""
     return "".join(f'node {{ name: "n{i}" op: "NoOp" input: "^n{i}" }}\n' for i in range(count))
+
+
+def build_wheel(out):
+    words = ["--program", PROGRAM, "--platform", f"linux_{platform.machine()}", "--notices", ROOT / "LICENSE"]
+    return Path(subprocess.check_output([*BUILD_WHEEL, *words, "--out", out], text=True).strip())
 
 
 class FolderTest(unittest.TestCase):
@@ -79,3 +91,15 @@ class FolderTest(unittest.TestCase):
         shutil.copytree(ROOT, repository, ignore=outputs, symlinks=True)
         self.run_program("sh", "-c", "git init -q && git add -A && git commit -qm snapshot", cwd=repository)
         return repository.as_uri(), self.run_program("git", "rev-parse", "HEAD", cwd=repository).strip()
+
+
+class PackageTest(FolderTest):
+    """Moves this process into the folder and the environment, for calls of the Python package."""
+
+    def setUp(self):
+        super().setUp()
+        self.addCleanup(os.chdir, os.getcwd())
+        os.chdir(self.folder)
+        environment = mock.patch.dict(os.environ, self.env, clear=True)
+        environment.start()
+        self.addCleanup(environment.stop)
