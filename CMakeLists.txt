@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(modellint VERSION 0.1.0 LANGUAGES CXX
+project(modellint VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Linter and policy checker for TensorFlow models")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -56,7 +56,7 @@ if(MODELLINT_SANITIZE MATCHES address)
 endif()
 
 add_executable(modellint cli/main.cc)
-target_link_libraries(modellint PRIVATE modellint_cli)
+target_link_libraries(modellint PRIVATE modellint_cli $<$<BOOL:${MODELLINT_FULLY_STATIC}>:deps::static_runtime>)
 modellint_warnings(modellint)
 include(Packaging)
 

@@ -54,6 +54,7 @@ build() { cmake --build "$@" --parallel "$(build_jobs)" | sed '/^\[[0-9]*\/[0-9]
 integration() { (cd tests/integration && "$python" -m unittest --verbose "$@"); }
 
 stage_build() {
+  [ -f build/isal/libisal.a ] || scripts/build-isal build
   configure --preset release -DMODELLINT_WERROR=ON -DMODELLINT_BENCHMARKS=ON
   build build --target modellint modellint_tests
 }

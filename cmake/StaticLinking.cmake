@@ -1,5 +1,6 @@
 # Loading shared libraries takes longer than checking a small model, so this swaps them for archives. It does so for
 # all of them or none, because one shared C++ library brings the shared C++ runtime back. Debian 12 has them all.
+# With an archive of ISA-L too, the program needs no shared library at all.
 
 # Later releases of protobuf and RE2 need dozens of Abseil archives.
 if(NOT Protobuf_VERSION VERSION_LESS 3.22 OR RE2_LIBRARIES MATCHES absl OR NOT fmt_VERSION MATCHES "^9\\.")
@@ -28,5 +29,15 @@ set(archive_library "${library_folder}/libarchive.a")
 add_library(static_fmt STATIC "${CMAKE_CURRENT_LIST_DIR}/static_fmt.cc")
 set(fmt_library static_fmt)
 
-add_link_options(-static-libstdc++ -static-libgcc -Wl,--gc-sections)
+# At a fixed address, a start has no pointers to relocate.
+add_link_options(-static-libstdc++ -static-libgcc -no-pie -Wl,--gc-sections)
 set(MODELLINT_LINKED_STATICALLY ON)
+
+# scripts/build-isal makes it. As a glob, it is noticed also if it comes after the build was set up.
+file(GLOB isal_archive CONFIGURE_DEPENDS "${PROJECT_BINARY_DIR}/isal/libisal.a")
+if(isal_archive)
+  set(isal_library "${isal_archive}")
+  # Only HDF5's plugins call dlopen, which would load the machine's C library beside this one. They are turned off.
+  modellint_dependency(static_runtime -static -Wl,-z,noexecstack -Wl,--wrap=dlopen,--defsym=__wrap_dlopen=abort)
+  set(MODELLINT_FULLY_STATIC ON)
+endif()

@@ -11,6 +11,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
     libsnappy-dev libfmt-dev libcli11-dev nlohmann-json3-dev libflatbuffers-dev flatbuffers-compiler libpugixml-dev
     libutfcpp-dev libhdf5-dev libaec-dev libminizip-dev zlib1g-dev libarchive-dev
   )
+  isal_packages=(dpkg-dev make nasm)
   test_packages=(libgtest-dev git python3 parallel pre-commit)
 }
 
@@ -52,6 +53,24 @@ install_with_apt() {
 # Installs what is missing on Debian 12. Elsewhere the build names what it cannot find.
 install_packages() {
   if is_debian_12; then install_with_apt "$@"; fi
+}
+
+# Runs apt-get as if nothing were installed, with its lists and downloads in the working folder. It needs no root, and
+# changes nothing on the machine.
+apt_here() {
+  mkdir -p lists/partial archives/partial
+  apt-get -y -o Dir::State="$PWD" -o Dir::State::status=/dev/null -o Dir::Cache="$PWD" "$@" < /dev/null
+}
+
+# On Debian 12, makes the one archive that a fully static build/modellint lacks. It tries once, so that a machine without
+# Debian's sources does not wait for them at each run.
+prepare_static_link() {
+  local log=$root/build/isal.log
+  if ! is_debian_12 || [ -f "$root/build/isal/libisal.a" ] || [ -f "$log" ]; then return 0; fi
+  say "building ISA-L from Debian's source package"
+  "$root/scripts/build-isal" "$root/build" &> "$log.new" ||
+    say "that failed, so the program will need libisal2. $log says why; remove it to try again"
+  mv "$log.new" "$log"
 }
 
 # A compiler takes up to about 1.5 GiB, so a machine may have more cores than it can feed.

@@ -43,7 +43,7 @@ class Packages(FolderTest):
 
     def test_deb(self):
         deb = self.pack("DEB", "*.deb")
-        self.assertIn("libisal2", self.run_program("dpkg-deb", "--field", deb, "Depends"))
+        self.assertEqual(self.run_program("dpkg-deb", "--field", deb, "Depends").strip(), "")
         self.run_program("dpkg-deb", "--extract", deb, self.top / "root")
         self.assert_is_complete(self.top / "root/usr", "vendor-completions")
 
