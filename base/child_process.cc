@@ -1,21 +1,18 @@
 #include "base/child_process.h"
 
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
 #include <utility>
 
 #include "base/file.h"
+#include "base/platform.h"
 #include "base/write_file.h"
 
 namespace modellint {
@@ -24,22 +21,15 @@ namespace {
 // Ends a whole result. The exit status cannot tell, as it is lost if the program was started with SIGCHLD ignored.
 constexpr std::string_view kEndOfChildResult = "\n<end of result>";
 
-uint64_t AddressSpaceInUse() {
-  std::array<char, 32> text{};
-  const int descriptor = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
-  const bool known = descriptor >= 0 && read(descriptor, text.data(), text.size() - 1) > 0;
-  return known ? std::strtoull(text.data(), nullptr, 10) * static_cast<uint64_t>(getpagesize()) : 0;
-}
-
 void ConfineChild(uint64_t memory_bytes) {
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  EndWithParentProcess();
   rlimit memory{};
   if (const uint64_t used = AddressSpaceInUse(); used > 0 && getrlimit(RLIMIT_AS, &memory) == 0) {
     memory.rlim_cur = std::min<rlim_t>(memory.rlim_cur, used + memory_bytes);
     setrlimit(RLIMIT_AS, &memory);
   }
   // A crash is expected: it leaves no core file and no message.
-  prctl(PR_SET_DUMPABLE, 0);
+  ForbidCoreDump();
   close(STDERR_FILENO);
   sigset_t none;
   sigemptyset(&none);
@@ -70,7 +60,7 @@ void ReportChildProgress() {
 Result<std::string, ChildFailure> RunInChild(uint64_t memory_bytes, const std::function<std::string()>& work) {
   using Kind = ChildFailure::Kind;
   // No pipe: the children of other threads would hold it open.
-  const int output = memfd_create("modellint", MFD_CLOEXEC);
+  const int output = OpenNamelessFile();
   if (output < 0) return ChildFailure{Kind::kNotStarted, LastSystemError()};
   const pid_t child = fork();
   if (child == 0) BeChild(memory_bytes, work, output);

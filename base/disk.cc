@@ -15,6 +15,7 @@
 
 #include "base/limits.h"
 #include "base/path.h"
+#include "base/platform.h"
 #include "base/text.h"
 #include "base/write_file.h"
 
@@ -80,7 +81,8 @@ class DiskTree final : public Tree {
     constexpr size_t kMostEntriesKept = 100'000;
     struct stat status {};
     if (stat(folder.c_str(), &status) != 0) return LastSystemError();
-    const FolderState state{status.st_dev, status.st_ino, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
+    const timespec changed = ModificationTime(status);
+    const FolderState state{status.st_dev, status.st_ino, changed.tv_sec, changed.tv_nsec};
     const std::scoped_lock lock(mutex_);
     if (const auto found = kept_.find(state); found != kept_.end()) return found->second;
     Result<Listing> listing = ReadListing(folder);

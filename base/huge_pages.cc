@@ -1,17 +1,15 @@
 #include "base/huge_pages.h"
 
-#include <malloc.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
-#include <cstdlib>
 #include <new>
-#include <utility>
 
 #include "base/parallel.h"
+#include "base/platform.h"
 
 namespace modellint {
 namespace {
@@ -31,39 +29,20 @@ void* AllocateHugePages(size_t bytes) {
   const auto page = static_cast<size_t>(getpagesize());
   const size_t kept = (bytes + page - 1) / page * page;
   munmap(block + kept, kHugePageBytes - lead);
-  madvise(block, bytes, MADV_HUGEPAGE);
+  AskForHugePages({block, bytes});
   return block;
 }
 
 void FreeHugePages(void* block, size_t bytes) { munmap(block, bytes); }
 
 // glibc has this only as an environment variable. So the heap is grown in one step, and the new part is marked.
-std::span<char> ExpectLargeHeap([[maybe_unused]] size_t bytes) {
-#if defined(__GLIBC__) && !defined(MODELLINT_SANITIZED)
-  constexpr size_t kMostBytes = size_t{1} << 30U;
-  constexpr int kLargestHeapBlock = 32 << 20;
-  constexpr int kUsualPad = 128 << 10;
-  static bool heeded = false;
-  if (gettid() != getpid() || std::exchange(heeded, true)) return {};
-
-  char* const old_end = static_cast<char*>(sbrk(0));
-  mallopt(M_MMAP_THRESHOLD, kLargestHeapBlock);
-  mallopt(M_TRIM_THRESHOLD, static_cast<int>(kMostBytes) + kLargestHeapBlock);
-  mallopt(M_TOP_PAD, static_cast<int>(std::min(bytes, kMostBytes)));
-  void* volatile const trigger = std::malloc(kLargestHeapBlock / 2);
-  mallopt(M_TOP_PAD, kUsualPad);
-  char* const start = old_end + BytesToHugePageStart(old_end);
-  char* const end = static_cast<char*>(sbrk(0));
-  const std::span<char> pages(start, std::max(start, end));
-  const bool marked = madvise(pages.data(), pages.size(), MADV_HUGEPAGE) == 0;
-  std::free(trigger);
-  if (marked) return pages;
-#endif
-  return {};
+std::span<char> ExpectLargeHeap(size_t bytes) {
+  const std::span<char> grown = GrowHeap(bytes);
+  const std::span<char> pages = grown.subspan(std::min(grown.size(), BytesToHugePageStart(grown.data())));
+  return !pages.empty() && AskForHugePages(pages) ? pages : std::span<char>();
 }
 
 void RunWithPagesPrepared(std::span<char> pages, const std::function<void()>& work) {
-  constexpr int kPopulateWrite = 23;  // MADV_POPULATE_WRITE of Linux 5.14, which leaves the content alone.
   std::atomic<bool> done = false;
   ParallelFor(pages.empty() ? 1 : 2, [&](size_t task) {
     if (task == 0) {
@@ -72,7 +51,7 @@ void RunWithPagesPrepared(std::span<char> pages, const std::function<void()>& wo
       return;
     }
     for (size_t at = 0; at + kHugePageBytes <= pages.size() && !done; at += kHugePageBytes) {
-      if (madvise(&pages[at], kHugePageBytes, kPopulateWrite) != 0) return;
+      if (!ProvidePagesNow(pages.subspan(at, kHugePageBytes))) return;
     }
   });
 }

@@ -1,22 +1,15 @@
 #include "base/parallel.h"
 
-#include <sched.h>
-
-#include <algorithm>
 #include <atomic>
 #include <exception>
 #include <mutex>
 #include <thread>
 #include <vector>
 
+#include "base/platform.h"
+
 namespace modellint {
 namespace {
-
-int UsableCores() {
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof(cores), &cores) == 0) return CPU_COUNT(&cores);
-  return static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
-}
 
 // How many more threads may start.
 std::atomic<int>& SpareThreads() {

@@ -31,10 +31,12 @@ std::map<std::string, std::string> SourcesIn(const std::vector<std::string>& fol
   return sources;
 }
 
-void ExpectNoMatchIn(const std::vector<std::string>& folders, const std::string& pattern) {
+void ExpectNoMatchIn(const std::vector<std::string>& folders, const std::string& pattern,
+                     const std::string& exempt_path = "") {
   const RE2 forbidden("(" + pattern + ")");
   ASSERT_TRUE(forbidden.ok());
   for (const auto& [path, text] : SourcesIn(folders)) {
+    if (path == exempt_path) continue;
     std::string found;
     EXPECT_FALSE(RE2::PartialMatch(text, forbidden, &found)) << path << " has " << found;
   }
@@ -62,6 +64,15 @@ TEST(Layout, ReadersAndRulesReachFilesOnlyThroughATree) {
 
 TEST(Layout, TheProtobufReaderNamesNoFormatsMessage) {
   ExpectNoMatchIn({"model/protobuf"}, R"((tensorflow|tflite)::\w+|\w+\.pb\.h")");
+}
+
+TEST(Layout, CallsThatPosixLacksAreInOneFile) {
+  ExpectNoMatchIn(
+      {"base", "model", "formats", "engine", "rules", "config", "report", "cli"},
+      R"(#include <(linux/.*|malloc\.h|endian\.h|sys/(prctl|syscall|sendfile|sysinfo|auxv)\.h)>|"/proc/|)"
+      R"(\b(memfd_create|madvise|mremap|sbrk|gettid|pipe2|sched_getaffinity|posix_fadvise|fallocate)\(|)"
+      R"(\b(copy_file_range|renameat2|memrchr)\(|\b(st_mtim|O_TMPFILE|O_PATH|__linux__|__GLIBC__|__APPLE__)\b)",
+      "base/platform.cc");
 }
 
 TEST(Layout, NoFolderOfReadersIsCrowded) {

@@ -12,6 +12,7 @@
 #include <string_view>
 #include <system_error>
 
+#include "base/platform.h"
 #include "base/text.h"
 
 namespace modellint {
@@ -39,7 +40,7 @@ constexpr std::string_view kOfflineSettings[] = {"GIT_NO_LAZY_FETCH=1", "GIT_ALL
 
 std::vector<std::string> OfflineEnvironment() {
   std::vector<std::string> variables(std::begin(kOfflineSettings), std::end(kOfflineSettings));
-  for (char** variable = environ; *variable != nullptr; ++variable) {
+  for (char** variable = EnvironmentVariables(); *variable != nullptr; ++variable) {
     const auto replaces_it = [&](std::string_view setting) {
       return std::string_view(*variable).starts_with(setting.substr(0, setting.find('=') + 1));
     };

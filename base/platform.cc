@@ -1,0 +1,116 @@
+#include "base/platform.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#ifdef __linux__
+#include <malloc.h>
+#include <sched.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#endif
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <thread>
+#include <utility>
+
+extern "C" char** environ;  // NOLINT(readability-redundant-declaration): only some systems' headers have it.
+
+namespace modellint {
+
+int UsableCores() {
+#ifdef __linux__
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof(cores), &cores) == 0) return CPU_COUNT(&cores);
+#endif
+  return static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
+}
+
+char** EnvironmentVariables() { return environ; }
+
+timespec ModificationTime(const struct stat& status) {
+#ifdef __APPLE__
+  return status.st_mtimespec;
+#else
+  return status.st_mtim;
+#endif
+}
+
+#ifdef __linux__
+
+int OpenNamelessFile() { return memfd_create("modellint", MFD_CLOEXEC); }
+
+uint64_t AddressSpaceInUse() {
+  std::array<char, 32> text{};
+  const int descriptor = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return 0;
+  const bool known = read(descriptor, text.data(), text.size() - 1) > 0;
+  close(descriptor);
+  return known ? std::strtoull(text.data(), nullptr, 10) * static_cast<uint64_t>(getpagesize()) : 0;
+}
+
+void EndWithParentProcess() { prctl(PR_SET_PDEATHSIG, SIGKILL); }
+
+// A limit on the size would not stop a handler that cores are piped to.
+void ForbidCoreDump() { prctl(PR_SET_DUMPABLE, 0); }
+
+bool AskForHugePages(std::span<char> pages) { return madvise(pages.data(), pages.size(), MADV_HUGEPAGE) == 0; }
+
+bool ProvidePagesNow(std::span<char> pages) {
+  constexpr int kPopulateWrite = 23;  // MADV_POPULATE_WRITE of Linux 5.14, which leaves the content alone.
+  return madvise(pages.data(), pages.size(), kPopulateWrite) == 0;
+}
+
+#else
+
+int OpenNamelessFile() {
+  std::FILE* stream = std::tmpfile();
+  if (stream == nullptr) return -1;
+  const int descriptor = fcntl(fileno(stream), F_DUPFD_CLOEXEC, 0);
+  std::fclose(stream);
+  return descriptor;
+}
+
+uint64_t AddressSpaceInUse() { return 0; }
+
+void EndWithParentProcess() {}
+
+void ForbidCoreDump() {
+  constexpr rlimit kNoCore{};
+  setrlimit(RLIMIT_CORE, &kNoCore);
+}
+
+bool AskForHugePages(std::span<char> /*pages*/) { return false; }
+
+bool ProvidePagesNow(std::span<char> /*pages*/) { return false; }
+
+#endif
+
+std::span<char> GrowHeap([[maybe_unused]] size_t bytes) {
+#if defined(__GLIBC__) && !defined(MODELLINT_SANITIZED)
+  constexpr size_t kMostBytes = size_t{1} << 30U;
+  constexpr int kLargestHeapBlock = 32 << 20;
+  constexpr int kUsualPad = 128 << 10;
+  static bool heeded = false;
+  if (syscall(SYS_gettid) != getpid() || std::exchange(heeded, true)) return {};
+
+  char* const old_end = static_cast<char*>(sbrk(0));
+  mallopt(M_MMAP_THRESHOLD, kLargestHeapBlock);
+  mallopt(M_TRIM_THRESHOLD, static_cast<int>(kMostBytes) + kLargestHeapBlock);
+  mallopt(M_TOP_PAD, static_cast<int>(std::min(bytes, kMostBytes)));
+  void* volatile const trigger = std::malloc(kLargestHeapBlock / 2);
+  mallopt(M_TOP_PAD, kUsualPad);
+  std::free(trigger);
+  return {old_end, std::max(old_end, static_cast<char*>(sbrk(0)))};
+#else
+  return {};
+#endif
+}
+
+}  // namespace modellint
