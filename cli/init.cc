@@ -18,6 +18,9 @@ constexpr std::string_view kStarterConfig =
 ## `modellint rules` lists the rules, and `modellint explain RULE` describes one with its options.
 version: 1
 
+## The oldest modellint that may use this file.
+# required-version: '0.2'
+
 ## Presets (strict, serving, untrusted) or other config files. Later ones win.
 # extends: [serving]
 
@@ -38,6 +41,9 @@ fail-on: error
 #   graph/pinned-device: off
 #   policy/max-size: {total: 200MiB}
 
+## Rules that no config below this folder, or that extends this file, can weaken.
+# locked: [security]
+
 ## Other settings for some of the models.
 # overrides:
 #   - paths: ['research/**']
@@ -45,7 +51,7 @@ fail-on: error
 
 ## Findings that are accepted, and why.
 # waivers:
-#   - {rule: weights/inf, path: 'ocr/**', subject: 'mask.*', reason: attention mask}
+#   - {rule: weights/inf, path: 'ocr/**', subject: 'mask.*', reason: attention mask, owner: vision}
 )";
 
 }  // namespace

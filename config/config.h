@@ -6,10 +6,13 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/result.h"
 #include "base/tree.h"
+#include "config/origin.h"
+#include "config/yaml.h"
 #include "engine/custom_rule_spec.h"
 #include "engine/glob.h"
 #include "engine/settings.h"
@@ -21,22 +24,55 @@ namespace modellint {
 // Files and presets that one config may extend, directly or not.
 inline constexpr size_t kMaxExtendedFiles = 256;
 
+struct StatedOption {
+  std::string name;
+  OptionValue value;
+  YamlNode written;  // A list, if the option is one.
+  Origin origin;
+  std::string part{};  // The name of a pinned signature: each is stated, and replaced, on its own.
+
+  bool adds_up() const { return written.kind == YamlNode::Kind::kList; }
+  void LayOver(Options& options) const { options.Merge({.values = {{name, value}}}); }
+};
+
 // What the config says about one rule or family.
 struct RuleEntry {
   std::string name;
   std::optional<Severity> severity{};
-  Options options{};
+  std::vector<StatedOption> options{};
+  Origin origin{};  // Of the severity.
 };
 
 // Applied in order. Families come first, so that an id wins.
 using RuleLayer = std::vector<RuleEntry>;
+
+// What a key of `target` is set to, or one entry of its list.
+struct TargetValue {
+  std::string key;
+  std::string text;
+  Origin origin;
+  std::function<void(ModelOptions&)> apply;
+
+  bool adds_up() const { return key == "extra-ops" || key == "custom-objects" || key == "model-roots"; }
+};
+
+struct Exclusion {
+  Glob glob;
+  Origin origin;
+};
+
+// A rule written in YAML.
+struct RuleDefinition {
+  Origin origin;
+  YamlNode written;
+};
 
 struct Override {
   std::vector<Glob> paths;
   RuleLayer rules;
   std::string file{};
   ConfigPosition at{};
-  std::optional<TargetRuntime> runtime{};
+  std::optional<TargetValue> runtime{};
 
   bool Matches(const GlobTarget& model) const;
 };
@@ -50,35 +86,56 @@ struct PathMention {
   ConfigPosition at;
 };
 
+struct Config;
+// The configs of files that lock rules. One that binds another comes before it.
+using Locks = std::vector<std::shared_ptr<const Config>>;
+
 // One config file with all that it extends. Paths are display paths.
 struct Config {
-  std::vector<std::string> files{};  // Those it was read from; its own is the last.
+  std::vector<std::string> files{};       // Those it was read from; its own is the last.
+  std::vector<std::string> real_files{};  // The same, with links resolved.
   std::vector<std::shared_ptr<const Rule>> custom_rules{};
-  Settings settings{};  // For a model that no override, conversion or restore names.
-  std::vector<Glob> exclude{};
+  std::map<std::string, RuleDefinition, std::less<>> definitions{};  // By id.
+  Settings settings{};       // For a model that no override, conversion or restore names.
+  RuleLayer rule_entries{};  // Those of all its presets and files.
+  std::vector<TargetValue> target{};
+  std::optional<Origin> fail_on_origin{};
+  std::vector<std::pair<std::string, Origin>> required_versions{};
+  std::vector<Exclusion> exclude{};
   std::vector<Override> overrides{};
   std::multimap<std::string, Conversion, std::less<>> conversions{};  // By the real path of the flags.
   std::multimap<std::string, Restore, std::less<>> restores{};        // By the real path of the graph.
   std::vector<PathMention> tied_files{};                              // Those flags and graphs.
   std::vector<Waiver> waivers{};
   std::optional<PathMention> baseline{};
+  std::map<std::string, Origin, std::less<>> locked{};  // The ids that its own file locks.
+  Locks locks{};  // Those that bind it: of the configs above it, and of the files that it extends.
 
+  // Its own. Not for the defaults, which have none.
+  const std::string& file() const { return files.back(); }
   bool Excludes(const GlobTarget& model) const;
   Settings SettingsFor(const ModelSource& source, const GlobTarget& model) const;
+  // The flags and graphs among `tied_files` that are this model.
+  std::vector<const PathMention*> TiesOf(const ModelSource& source) const;
 };
 
-// The rules that a config can speak of.
+// The rules that a config can speak of, and the release of modellint that has them.
 struct RuleBook {
   const RuleList& built_in;
   CustomRuleCompiler compile;
+  std::string_view version;
 };
 
 // An error starts with `FILE:LINE:COLUMN: `, unless the file itself cannot be read.
-// `opened` gets each file that was looked for, also if loading fails.
-Result<Config> LoadConfig(const Tree& tree, const std::string& path, const RuleBook& book,
+// `above` are the locks of the folders that it lies in. `opened` gets each file that was looked for, also if loading
+// fails.
+Result<Config> LoadConfig(const Tree& tree, const std::string& path, const RuleBook& book, const Locks& above,
                           std::vector<std::string>* opened = nullptr);
 // The same for text that stands for the file `path`.
 Result<Config> ParseConfig(const std::string& path, std::string text, const RuleBook& book);
+
+// Adds the config's locks that are not there yet, and the config itself if it locks a rule.
+void AddLocksOf(const std::shared_ptr<const Config>& config, Locks& locks);
 
 void ApplyLayer(const RuleLayer& layer, Settings& settings);
 

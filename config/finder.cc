@@ -6,6 +6,7 @@
 
 #include "base/disk.h"
 #include "base/path.h"
+#include "config/locks/lock_signs.h"
 #include "formats/formats.h"
 #include "model/discovery.h"
 
@@ -49,9 +50,51 @@ Status ConfigFinder::UseFile(const std::string& path) {
 }
 
 Result<const Config*> ConfigFinder::Load(const std::string& path) {
-  Result<Config> config = LoadConfig(tree_, path, book_);
+  Result<Config> config = Read(path);
   if (!config) return config.error();
   return &by_file_.emplace(path, std::move(*config)).first->second;
+}
+
+Result<Config> ConfigFinder::Read(const std::string& path, std::vector<std::string>* opened) {
+  const std::string folder = AbsolutePath(FolderOf(path));
+  const FolderLocks above = IsConfigFileName(NameOf(path)) ? LocksAbove(folder) : LocksIn(folder);
+  if (opened != nullptr) opened->insert(opened->end(), above.opened.begin(), above.opened.end());
+  if (!above.locks) return above.locks.error();
+  return LoadConfig(tree_, path, book_, *above.locks, opened);
+}
+
+ConfigFinder::FolderLocks ConfigFinder::LocksAbove(const std::string& folder) {
+  if (folder == "/" || RepositoryOf(folder) == folder) return {};
+  FolderLocks all = LocksIn(FolderOf(folder));
+  if (!all.locks || ParentFolder(folder) == FolderOf(folder)) return all;
+  const FolderLocks& above_target = LocksIn(ParentFolder(folder));
+  all.opened.insert(all.opened.end(), above_target.opened.begin(), above_target.opened.end());
+  if (!above_target.locks) return {above_target.locks, all.opened};
+  for (const auto& lock : *above_target.locks) AddLocksOf(lock, *all.locks);
+  return all;
+}
+
+const ConfigFinder::FolderLocks& ConfigFinder::LocksIn(const std::string& folder) {
+  if (const auto known = locks_by_folder_.find(folder); known != locks_by_folder_.end()) return known->second;
+  FolderLocks& all = locks_by_folder_.emplace(folder, LocksAbove(folder)).first->second;
+  const std::string file = all.locks ? ConfigFileIn(folder, tree_) : "";
+  const auto has_locks = [&](const std::string& one) {
+    return ExtensionOf(one) == ExtensionOf(file) && MentionsLocks(tree_, one);
+  };
+  if (file.empty() || std::ranges::none_of(ConfigFilesIn(folder, tree_), has_locks)) return all;
+  Result<Config> config = LoadConfig(tree_, file, book_, *all.locks, &all.opened);
+  if (const Status alone = RefuseRival(file); !alone || !config) {
+    all.locks = alone ? config.error() : alone.error();
+  } else {
+    AddLocksOf(std::make_shared<const Config>(std::move(*config)), *all.locks);
+  }
+  return all;
+}
+
+Status ConfigFinder::RefuseRival(const std::string& file) const {
+  const std::vector<std::string> rivals = ConfigFilesIn(FolderOf(file), tree_);
+  if (rivals.size() < 2 || ExtensionOf(rivals[1]) != ExtensionOf(file)) return {};
+  return Fail("{}:1: this folder also has a {}; keep one of the two", file, NameOf(rivals[1]));
 }
 
 std::string ConfigFinder::FolderOfModel(const ModelSource& source) {
@@ -75,10 +118,7 @@ Result<const Config*> ConfigFinder::ForFolder(const std::string& folder) {
   const std::string& file = FileForFolder(AbsolutePath(folder));
   if (file.empty()) return &defaults_;
   if (const auto loaded = by_file_.find(file); loaded != by_file_.end()) return &loaded->second;
-  if (const auto rivals = ConfigFilesIn(FolderOf(file), tree_);
-      rivals.size() > 1 && ExtensionOf(rivals[1]) == ExtensionOf(file)) {
-    return Fail("{}:1: this folder also has a {}; keep one of the two", file, NameOf(rivals[1]));
-  }
+  if (const Status alone = RefuseRival(file); !alone) return alone.error();
   return Load(file);
 }
 

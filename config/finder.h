@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -12,7 +13,8 @@
 
 namespace modellint {
 
-// Finds the config of each model. It looks at each folder once and loads each file once. Not for several threads.
+// Finds the config of each model, and the locks above that config. It looks at each folder once and loads each file
+// once. Not for several threads.
 class ConfigFinder {
  public:
   explicit ConfigFinder(const RuleBook& book, const Tree& tree = Disk());
@@ -28,13 +30,25 @@ class ConfigFinder {
   std::string FileForModel(const ModelSource& source) { return FileForFolder(FolderOfModel(source)); }
   GlobTarget Locate(const ModelSource& source);
 
+  // Loads a config anew, under the locks above it. `opened` gets each file that has a say in it, also if that fails.
+  Result<Config> Read(const std::string& path, std::vector<std::string>* opened = nullptr);
+
   // Those that came from files, sorted by path.
   std::vector<const Config*> Loaded() const;
 
  private:
+  struct FolderLocks {
+    Result<Locks> locks{};
+    std::vector<std::string> opened{};
+  };
+
   static std::string FolderOfModel(const ModelSource& source);
   const std::string& FileForFolder(const std::string& folder);
   Result<const Config*> Load(const std::string& path);
+  Status RefuseRival(const std::string& file) const;
+  // Those that bind a config in the folder, with and without the ones of the folder's own config.
+  const FolderLocks& LocksIn(const std::string& folder);
+  FolderLocks LocksAbove(const std::string& folder);
   // Empty outside a repository.
   const std::string& RepositoryOf(const std::string& folder);
 
@@ -45,6 +59,7 @@ class ConfigFinder {
   std::map<std::string, Config> by_file_;
   std::unordered_map<std::string, std::string> file_by_folder_;
   std::unordered_map<std::string, std::string> repositories_;
+  std::unordered_map<std::string, FolderLocks> locks_by_folder_;
 };
 
 bool IsConfigFileName(std::string_view name);

@@ -9,8 +9,8 @@ namespace modellint {
 using ConfigKeys = std::vector<std::string_view>;
 
 inline ConfigKeys TopLevelKeys() {
-  return {"version",   "extends",     "exclude",  "fail-on", "target",   "rules",
-          "overrides", "conversions", "restores", "waivers", "baseline", "custom"};
+  return {"version", "required-version", "extends",     "exclude",  "fail-on", "target",   "rules",
+          "locked",  "overrides",        "conversions", "restores", "waivers", "baseline", "custom"};
 }
 inline ConfigKeys TargetKeys() {
   return {"tensorflow", "extra-ops", "devices", "keras", "custom-objects", "model-roots", "runtime"};
@@ -21,7 +21,7 @@ inline ConfigKeys OverrideTargetKeys() { return {"runtime"}; }
 inline ConfigKeys RuntimeNames() { return {"tflite", "tflite-micro", "tflite-gpu", "mediapipe", "opencv"}; }
 inline ConfigKeys ConversionKeys() { return {"flags", "model", "output"}; }
 inline ConfigKeys RestoreKeys() { return {"graph", "checkpoint", "may-differ", "rename"}; }
-inline ConfigKeys WaiverKeys() { return {"rule", "reason", "path", "subject", "until"}; }
+inline ConfigKeys WaiverKeys() { return {"rule", "reason", "path", "subject", "until", "owner"}; }
 inline ConfigKeys CustomRuleKeys() {
   return {"id", "severity", "summary", "message", "help", "each", "where", "require"};
 }

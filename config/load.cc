@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
@@ -10,9 +11,12 @@
 #include "base/unicode.h"
 #include "config/config.h"
 #include "config/keys.h"
+#include "config/locks/locked_definitions.h"
+#include "config/locks/locks.h"
 #include "config/presets.h"
 #include "config/read_rules.h"
 #include "config/read_sections.h"
+#include "config/required_version.h"
 #include "config/values.h"
 
 namespace modellint {
@@ -27,25 +31,51 @@ struct ConfigOrigin {
 struct ConfigPart {
   ConfigOrigin origin{};
   std::string identity{};  // A file's real path, or a preset's name.
-  bool is_preset = false;
+  std::optional<Origin> preset{};
   YamlNode root{};
+};
+
+// What a config shares with the locking files that it extends, each of which is loaded as a config of its own.
+struct LoadContext {
+  const Tree& tree;
+  const RuleBook& book;
+  Locks locks{};  // Those loaded so far.
+  std::vector<std::string> opened{};
 };
 
 class ConfigLoader {
  public:
-  ConfigLoader(const Tree& tree, const RuleBook& book) : tree_(tree), book_(book) {}
+  // `lent` are the YAML rules of a config that extends this one, to which this one may give a severity.
+  explicit ConfigLoader(LoadContext& context, std::vector<std::shared_ptr<const Rule>> lent = {})
+      : context_(context), tree_(context.tree), book_(context.book), config_{.custom_rules = std::move(lent)} {}
 
-  const std::vector<std::string>& opened() const { return opened_; }
+  Result<Config> Read(const std::string& path, const Locks& above) {
+    context_.opened.push_back(path);
+    Result<std::string> text = tree_.Read(path, kMaxConfigBytes);
+    if (!text) return Fail("{}: cannot read the config: {}", path, text.error().message);
+    return Load(path, std::move(*text), above);
+  }
 
-  Result<Config> Load(const std::string& path, std::string text) {
+  Result<Config> Load(const std::string& path, std::string text, const Locks& above) {
     try {
       AddFile({path}, std::move(text));
+      for (const ConfigPart& part : parts_) {
+        if (part.preset) continue;
+        config_.files.push_back(part.origin.path);
+        config_.real_files.push_back(part.identity);
+      }
       // First, since any file may give a severity to a rule of any other.
       for (const ConfigPart& part : parts_) AddCustomRules(part);
+      config_.locks = above;
+      if (const Status added = AddExtendedLocks(); !added) return added.error();
+      if (const Status taken = TakeLockedDefinitions(config_); !taken) return taken.error();
       RuleList rules = book_.built_in;
       for (const auto& rule : config_.custom_rules) rules.push_back(rule.get());
       config_.settings = Settings::Defaults(rules);
       for (const ConfigPart& part : parts_) Apply(part);
+      ReadLocked(parts_.back());
+      ApplyLocks(config_, nullptr, config_.settings);
+      if (const Status kept = RefuseWeakening(config_, nullptr); !kept) return kept.error();
       return std::move(config_);
     } catch (const Refusal& refusal) {
       const ConfigMistake& mistake = refusal.mistake;
@@ -58,13 +88,18 @@ class ConfigLoader {
  private:
   static Record TopOf(const YamlNode& root) { return {root, "a config", TopLevelKeys()}; }
 
-  // Before the keys are looked at, since another version has other keys.
-  static void RefuseOtherVersion(const YamlNode& root) {
-    for (const YamlEntry& entry : root.entries) {
-      if (entry.key.text != "version" || ReadText(entry.value, "'version'") == "1") continue;
-      Refuse(entry.value.at, "unknown config version '{}'; this release of modellint reads version 1",
-             entry.value.text);
-    }
+  // Without a look at the other keys, of which another version or a later release has more.
+  static const YamlNode* EarlyValue(const YamlNode& root, std::string_view key) {
+    const auto found =
+        std::ranges::find_if(root.entries, [&](const YamlEntry& entry) { return entry.key.text == key; });
+    return found == root.entries.end() ? nullptr : &found->value;
+  }
+
+  void RefuseOtherVersion(const YamlNode& root) const {
+    if (const YamlNode* required = EarlyValue(root, "required-version")) RequireVersion(*required, book_.version);
+    const YamlNode* version = EarlyValue(root, "version");
+    if (version == nullptr || ReadText(*version, "'version'") == "1") return;
+    Refuse(version->at, "unknown config version '{}'; this release of modellint reads version 1", version->text);
   }
 
   void AddFile(const ConfigOrigin& origin, std::string text) {
@@ -73,9 +108,11 @@ class ConfigLoader {
     if (!root) throw Refusal(root.error());
     RefuseOtherVersion(*root);
     open_.push_back(tree_.RealPath(origin.path));
-    for (const YamlNode& entry : ReadList(TopOf(*root).Get("extends"), "'extends'")) {
-      Extend(origin, entry);
-      current_ = origin;
+    if (const YamlNode* extends = EarlyValue(*root, "extends")) {
+      for (const YamlNode& entry : ReadList(*extends, "'extends'")) {
+        Extend(origin, entry);
+        current_ = origin;
+      }
     }
     AddPart({.origin = origin, .identity = open_.back(), .root = std::move(*root)});
     open_.pop_back();
@@ -87,14 +124,14 @@ class ConfigLoader {
       Refuse(entry.at, "the config extends more than the limit of {} files", kMaxExtendedFiles);
     }
     if (std::ranges::find(PresetNames(), name) != PresetNames().end()) {
-      AddPart({.origin = {name}, .identity = name, .is_preset = true});
+      AddPart({.origin = {name}, .identity = name, .preset = Origin{from.path, entry.at, name}});
       return;
     }
     const std::string path = DisplayPath(JoinPath(FolderOf(from.path), name));
     if (Contains(name, "://")) Refuse(entry.at, "cannot extend '{}': modellint reads local files only", name);
     if (!tree_.Exists(path) && name.find_first_of("./") == std::string::npos)
       RefuseUnknown(entry, "preset", PresetNames());
-    opened_.push_back(path);
+    context_.opened.push_back(path);
     if (std::ranges::find(open_, tree_.RealPath(path)) != open_.end()) {
       Refuse(entry.at, "extending '{}' makes a cycle, since that file leads back to this one", name);
     }
@@ -122,25 +159,55 @@ class ConfigLoader {
       if (!rule) throw Refusal(rule.error());
       std::erase_if(config_.custom_rules, [&](const auto& earlier) { return earlier->id == spec.id; });
       config_.custom_rules.push_back(std::move(*rule));
+      config_.definitions.insert_or_assign(spec.id, RuleDefinition{{part.origin.path, node.at}, node});
+    }
+  }
+
+  Status AddExtendedLocks() {
+    for (const ConfigPart& part : std::span(parts_).first(parts_.size() - 1)) {
+      current_ = part.origin;
+      if (ReadList(TopOf(part.root).Get("locked"), "'locked'").empty()) continue;
+      const auto is_it = [&](const auto& lock) { return lock->real_files.back() == part.identity; };
+      auto lock = std::ranges::find_if(context_.locks, is_it);
+      if (lock == context_.locks.end()) {
+        Result<Config> loaded = ConfigLoader(context_, config_.custom_rules).Read(part.origin.path, {});
+        if (!loaded) return loaded.error();
+        lock = context_.locks.insert(context_.locks.end(), std::make_shared<const Config>(std::move(*loaded)));
+      }
+      AddLocksOf(*lock, config_.locks);
+    }
+    return {};
+  }
+
+  void ReadLocked(const ConfigPart& own) {
+    for (const YamlNode& item : ReadList(TopOf(own.root).Get("locked"), "'locked'")) {
+      const std::string& name = ReadRuleName(item, config_.settings);
+      bool is_defined = false;
+      for (const RuleSetting& setting : config_.settings.rules) {
+        const Rule& rule = *setting.rule;
+        if (!rule.GoesBy(name) || (rule.definition != nullptr && !config_.definitions.contains(rule.id))) continue;
+        config_.locked.emplace(rule.id, Origin{own.origin.path, item.at});
+        is_defined = true;
+      }
+      if (!is_defined) Refuse(item.at, "to lock '{}', this file must define it or extend the file that does", name);
     }
   }
 
   void Apply(const ConfigPart& part) {
     current_ = part.origin;
-    if (part.is_preset) {
-      ApplyPreset(part.identity, config_.settings);
+    if (part.preset) {
+      std::ranges::move(ApplyPreset(*part.preset, config_.settings), std::back_inserter(config_.rule_entries));
       return;
     }
     ReadSections(TopOf(part.root), part.origin.path, config_);
-    config_.files.push_back(part.origin.path);
   }
 
+  LoadContext& context_;
   const Tree& tree_;
   const RuleBook& book_;
   Config config_;
   std::vector<ConfigPart> parts_;  // Later ones win.
   std::vector<std::string> open_;  // The files whose `extends` is being read.
-  std::vector<std::string> opened_;
   size_t extended_ = 0;
   ConfigOrigin current_;  // The file that a refusal is about.
 };
@@ -148,17 +215,15 @@ class ConfigLoader {
 }  // namespace
 
 Result<Config> ParseConfig(const std::string& path, std::string text, const RuleBook& book) {
-  return ConfigLoader(Disk(), book).Load(path, std::move(text));
+  LoadContext context{Disk(), book};
+  return ConfigLoader(context).Load(path, std::move(text), {});
 }
 
-Result<Config> LoadConfig(const Tree& tree, const std::string& path, const RuleBook& book,
+Result<Config> LoadConfig(const Tree& tree, const std::string& path, const RuleBook& book, const Locks& above,
                           std::vector<std::string>* opened) {
-  if (opened != nullptr) opened->push_back(path);
-  Result<std::string> text = tree.Read(path, kMaxConfigBytes);
-  if (!text) return Fail("{}: cannot read the config: {}", path, text.error().message);
-  ConfigLoader loader(tree, book);
-  Result<Config> config = loader.Load(path, std::move(*text));
-  if (opened != nullptr) opened->insert(opened->end(), loader.opened().begin(), loader.opened().end());
+  LoadContext context{tree, book, above};
+  Result<Config> config = ConfigLoader(context).Read(path, above);
+  if (opened != nullptr) opened->insert(opened->end(), context.opened.begin(), context.opened.end());
   return config;
 }
 

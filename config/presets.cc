@@ -31,10 +31,14 @@ void LeaveAddonsToServer(Settings& settings) {
 }
 
 // A stranger can make any graph look like one for training.
-void ReportTrainingInput(RuleSetting& setting) {
-  for (const OptionSpec& option : setting.rule->options) {
+void ReportTrainingInput(const Rule& rule, RuleEntry& entry) {
+  for (const OptionSpec& option : rule.options) {
     if (option.name != "in-training-input") continue;
-    setting.options.values[std::string(option.name)] = std::vector{*Pattern::Compile(".*")};
+    const YamlNode any = {.kind = YamlNode::Kind::kScalar, .text = ".*"};
+    entry.options.push_back({std::string(option.name),
+                             std::vector{*Pattern::Compile(any.text)},
+                             {.kind = YamlNode::Kind::kList, .items = {any}},
+                             entry.origin});
   }
 }
 
@@ -45,14 +49,26 @@ const std::vector<std::string_view>& PresetNames() {
   return names;
 }
 
-void ApplyPreset(std::string_view name, Settings& settings) {
+RuleLayer ApplyPreset(const Origin& origin, Settings& settings) {
+  const std::string& name = origin.preset;
+  const std::vector<RuleSetting> before = settings.rules;
   if (name == "strict" || name == "recommended") settings.strict = name == "strict";
   for (RuleSetting& setting : settings.rules) {
     const bool is_built_in = setting.rule->definition == nullptr;
     if (is_built_in) setting.severity = SeverityInPreset(name, *setting.rule).value_or(setting.severity);
-    if (name == "untrusted") ReportTrainingInput(setting);
   }
   LeaveAddonsToServer(settings);
+
+  RuleLayer changes;
+  for (size_t i = 0; i < before.size(); ++i) {
+    RuleSetting& setting = settings.rules[i];
+    RuleEntry entry{.name = std::string(setting.rule->id), .origin = origin};
+    if (setting.severity != before[i].severity) entry.severity = setting.severity;
+    if (name == "untrusted") ReportTrainingInput(*setting.rule, entry);
+    for (const StatedOption& option : entry.options) option.LayOver(setting.options);
+    if (entry.severity || !entry.options.empty()) changes.push_back(std::move(entry));
+  }
+  return changes;
 }
 
 }  // namespace modellint

@@ -3,13 +3,13 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/settings.h"
+#include "config/config.h"
 
 namespace modellint {
 
 const std::vector<std::string_view>& PresetNames();
 
-// `name` is one of PresetNames().
-void ApplyPreset(std::string_view name, Settings& settings);
+// Applies `origin.preset`, which is one of PresetNames(), and gives what that changed.
+RuleLayer ApplyPreset(const Origin& origin, Settings& settings);
 
 }  // namespace modellint

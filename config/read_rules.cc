@@ -95,8 +95,25 @@ OptionValue ReadOptionValue(const YamlNode& node, const OptionSpec& spec) {
   return {};
 }
 
-RuleEntry ReadRuleEntry(const YamlEntry& written, const Settings& known) {
-  RuleEntry entry{ReadRuleName(written.key, known)};
+void ReadOption(const YamlEntry& option, const OptionSpec& spec, const std::string& file, RuleEntry& entry) {
+  const std::string name(spec.name);
+  const OptionValue value = ReadOptionValue(option.value, spec);
+  for (const YamlEntry& signature : option.value.entries) {
+    const YamlNode one = {.kind = YamlNode::Kind::kMap, .entries = {signature}};
+    entry.options.push_back({name, ReadOptionValue(one, spec), one, {file, signature.key.at}, signature.key.text});
+  }
+  if (!option.value.entries.empty()) return;
+  YamlNode written = option.value;
+  using Type = OptionSpec::Type;
+  if (spec.type == Type::kTexts || spec.type == Type::kPatterns || spec.type == Type::kDtypes) {
+    const std::span<const YamlNode> items = ReadList(option.value, name);
+    written = {.kind = YamlNode::Kind::kList, .items = {items.begin(), items.end()}};
+  }
+  entry.options.push_back({name, value, std::move(written), {file, option.key.at}});
+}
+
+RuleEntry ReadRuleEntry(const YamlEntry& written, const std::string& file, const Settings& known) {
+  RuleEntry entry{.name = ReadRuleName(written.key, known), .origin = {file, written.key.at}};
   if (written.value.kind != YamlNode::Kind::kMap) {
     entry.severity = ReadSeverity(written.value);
     return entry;
@@ -108,8 +125,9 @@ RuleEntry ReadRuleEntry(const YamlEntry& written, const Settings& known) {
     const auto spec = std::ranges::find(specs, option.key.text, &OptionSpec::name);
     if (option.key.text == "severity") {
       entry.severity = ReadSeverity(option.value);
+      entry.origin.at = option.key.at;
     } else if (spec != specs.end()) {
-      entry.options.values.emplace(spec->name, ReadOptionValue(option.value, *spec));
+      ReadOption(option, *spec, file, entry);
     } else {
       std::vector<std::string_view> names = {"severity"};
       for (const OptionSpec& other : specs) names.push_back(other.name);
@@ -131,9 +149,9 @@ const std::string& ReadRuleName(const YamlNode& name, const Settings& known) {
   Refuse(name.at, "{}", UnknownRuleMessage(text, rules));
 }
 
-RuleLayer ReadRuleLayer(const YamlNode& node, const Settings& known) {
+RuleLayer ReadRuleLayer(const YamlNode& node, const std::string& file, const Settings& known) {
   RuleLayer layer;
-  for (const YamlEntry& entry : ReadMap(node, "'rules'")) layer.push_back(ReadRuleEntry(entry, known));
+  for (const YamlEntry& entry : ReadMap(node, "'rules'")) layer.push_back(ReadRuleEntry(entry, file, known));
   std::ranges::stable_sort(layer, {}, [](const RuleEntry& entry) { return Contains(entry.name, "/"); });
   return layer;
 }

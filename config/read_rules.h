@@ -13,7 +13,7 @@ namespace modellint {
 const std::string& ReadRuleName(const YamlNode& name, const Settings& known);
 
 // The value of `rules`.
-RuleLayer ReadRuleLayer(const YamlNode& node, const Settings& known);
+RuleLayer ReadRuleLayer(const YamlNode& node, const std::string& file, const Settings& known);
 
 // One entry of `custom`.
 CustomRuleSpec ReadCustomRule(const YamlNode& node, const RuleList& built_in);

@@ -21,10 +21,15 @@ class SectionReader {
   SectionReader(const std::string& file, Config& config) : file_(file), folder_(FolderOf(file)), config_(config) {}
 
   void Read(const Record& top) {
-    for (Glob& glob : ReadGlobs(top.Get("exclude"), "'exclude'")) config_.exclude.push_back(std::move(glob));
+    if (const YamlNode* version = top.Find("required-version"))
+      config_.required_versions.emplace_back(version->text, Origin{file_, version->at});
+    for (const YamlNode& item : ReadList(top.Get("exclude"), "'exclude'"))
+      config_.exclude.push_back({ReadGlob(item), {file_, item.at}});
     if (const YamlNode* level = top.Find("fail-on")) ReadFailOn(*level);
     ReadTarget(Record(top.Get("target"), "'target'", TargetKeys()));
-    ApplyLayer(ReadRuleLayer(top.Get("rules"), config_.settings), config_.settings);
+    const RuleLayer rules = ReadRuleLayer(top.Get("rules"), file_, config_.settings);
+    ApplyLayer(rules, config_.settings);
+    config_.rule_entries.insert(config_.rule_entries.end(), rules.begin(), rules.end());
     for (const YamlNode& item : ReadList(top.Get("overrides"), "'overrides'")) ReadOverride(item);
     for (const YamlNode& item : ReadList(top.Get("conversions"), "'conversions'")) ReadConversion(item);
     for (const YamlNode& item : ReadList(top.Get("restores"), "'restores'")) ReadRestore(item);
@@ -44,16 +49,13 @@ class SectionReader {
     return Disk().RealPath(config_.tied_files.emplace_back(ReadPath(record, key)).path);
   }
 
-  std::vector<Glob> ReadGlobs(const YamlNode& node, std::string_view what) const {
-    std::vector<Glob> globs;
-    for (const YamlNode& item : ReadList(node, what)) {
-      globs.push_back(ValueOrRefuse(Glob::Compile(ReadMatcher(item, "a glob"), folder_), item));
-    }
-    return globs;
+  Glob ReadGlob(const YamlNode& node) const {
+    return ValueOrRefuse(Glob::Compile(ReadMatcher(node, "a glob"), folder_), node);
   }
 
   std::vector<Glob> ReadSomeGlobs(const YamlNode& node, std::string_view what) const {
-    std::vector<Glob> globs = ReadGlobs(node, what);
+    std::vector<Glob> globs;
+    for (const YamlNode& item : ReadList(node, what)) globs.push_back(ReadGlob(item));
     if (globs.empty()) Refuse(node.at, "{} is empty, so it matches no model", what);
     return globs;
   }
@@ -65,15 +67,29 @@ class SectionReader {
       RefuseUnknown(node, "fail-on level", {"error", "warning", "note", "never"});
     }
     config_.settings.fail_on = severity;
+    config_.fail_on_origin = {file_, node.at};
   }
 
-  static std::optional<TargetRuntime> ReadRuntime(const Record& target) {
+  template <typename T>
+  TargetValue Replacing(std::string key, const YamlNode& node, T ModelOptions::*field, T value) const {
+    return {
+        std::move(key), FlowText(node), {file_, node.at}, [field, value](ModelOptions& all) { all.*field = value; }};
+  }
+
+  template <typename T>
+  TargetValue Adding(std::string key, const YamlNode& node, std::vector<T> ModelOptions::*list, T entry) const {
+    return {std::move(key), FlowText(node), {file_, node.at}, [list, entry](ModelOptions& all) {
+              (all.*list).push_back(entry);
+            }};
+  }
+
+  std::optional<TargetValue> ReadRuntime(const Record& target) const {
     const YamlNode* node = target.Find("runtime");
     if (node == nullptr) return std::nullopt;
     const ConfigKeys names = RuntimeNames();
     const auto found = std::ranges::find(names, ReadText(*node, "'runtime'"));
     if (found == names.end()) RefuseUnknown(*node, "runtime", names);
-    return static_cast<TargetRuntime>(found - names.begin());
+    return Replacing("runtime", *node, &ModelOptions::runtime, static_cast<TargetRuntime>(found - names.begin()));
   }
 
   static bool ListsAccelerator(const YamlNode& devices) {
@@ -97,29 +113,43 @@ class SectionReader {
     return {std::move(served), DisplayPath(JoinPath(folder_, ReadName(entry.value, "a model root's folder")))};
   }
 
+  void SetTarget(TargetValue value) {
+    value.apply(config_.settings.model);
+    config_.target.push_back(std::move(value));
+  }
+
+  void ReadTargetPatterns(const Record& target, const std::string& key, std::vector<Pattern> ModelOptions::*list) {
+    for (const YamlNode& item : ReadList(target.Get(key), fmt::format("'{}'", key)))
+      SetTarget(Adding(key, item, list, ReadPattern(item, "a pattern")));
+  }
+
   void ReadTarget(const Record& target) {
-    ModelOptions& options = config_.settings.model;
-    for (const YamlEntry& entry : ReadMap(target.Get("model-roots"), "'model-roots'"))
-      options.model_roots.push_back(ReadModelRoot(entry));
-    options.runtime = ReadRuntime(target).value_or(options.runtime);
+    for (const YamlEntry& entry : ReadMap(target.Get("model-roots"), "'model-roots'")) {
+      const ModelRoot root = ReadModelRoot(entry);
+      const YamlNode shown = {
+          .kind = YamlNode::Kind::kScalar, .at = entry.key.at, .text = entry.key.text + ": " + root.folder};
+      SetTarget(Adding("model-roots", shown, &ModelOptions::model_roots, root));
+    }
+    if (std::optional<TargetValue> runtime = ReadRuntime(target)) SetTarget(std::move(*runtime));
     if (const YamlNode* release = target.Find("tensorflow")) {
-      options.tensorflow = ValueOrRefuse(ReleaseNamed(ReadText(*release, "'tensorflow'")), *release);
+      SetTarget(Replacing("tensorflow", *release, &ModelOptions::tensorflow,
+                          ValueOrRefuse(ReleaseNamed(ReadText(*release, "'tensorflow'")), *release)));
     }
-    for (Pattern& op : ReadPatterns(target.Get("extra-ops"), "'extra-ops'")) options.extra_ops.push_back(std::move(op));
-    if (const YamlNode* devices = target.Find("devices")) options.has_accelerator = ListsAccelerator(*devices);
+    ReadTargetPatterns(target, "extra-ops", &ModelOptions::extra_ops);
+    if (const YamlNode* devices = target.Find("devices"))
+      SetTarget(Replacing("devices", *devices, &ModelOptions::has_accelerator, ListsAccelerator(*devices)));
     if (const YamlNode* release = target.Find("keras")) {
-      options.keras = ValueOrRefuse(KerasReleaseNamed(ReadText(*release, "'keras'")), *release);
+      SetTarget(Replacing("keras", *release, &ModelOptions::keras,
+                          ValueOrRefuse(KerasReleaseNamed(ReadText(*release, "'keras'")), *release)));
     }
-    for (Pattern& name : ReadPatterns(target.Get("custom-objects"), "'custom-objects'")) {
-      options.custom_objects.push_back(std::move(name));
-    }
+    ReadTargetPatterns(target, "custom-objects", &ModelOptions::custom_objects);
   }
 
   void ReadOverride(const YamlNode& node) {
     const Record given(node, "an override", OverrideKeys());
     config_.overrides.push_back(
-        {ReadSomeGlobs(given.Require("paths"), "'paths'"), ReadRuleLayer(given.Get("rules"), config_.settings), file_,
-         node.at, ReadRuntime(Record(given.Get("target"), "an override's 'target'", OverrideTargetKeys()))});
+        {ReadSomeGlobs(given.Require("paths"), "'paths'"), ReadRuleLayer(given.Get("rules"), file_, config_.settings),
+         file_, node.at, ReadRuntime(Record(given.Get("target"), "an override's 'target'", OverrideTargetKeys()))});
   }
 
   void ReadConversion(const YamlNode& node) {
@@ -159,6 +189,7 @@ class SectionReader {
       waiver.until = ReadText(*until, "'until'");
       if (!IsDate(waiver.until)) Refuse(until->at, "'{}' is not a date of the form YYYY-MM-DD", waiver.until);
     }
+    if (const YamlNode* owner = given.Find("owner")) waiver.owner = Trim(ReadName(*owner, "'owner'"));
     config_.waivers.push_back(std::move(waiver));
   }
 

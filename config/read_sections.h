@@ -8,7 +8,7 @@
 // As in config/values.h, a mistake throws.
 namespace modellint {
 
-// Lays one file over `config`, apart from `version`, `extends` and `custom`.
+// Lays one file over `config`, apart from `version`, `extends`, `locked` and `custom`.
 void ReadSections(const Record& top, const std::string& file, Config& config);
 
 }  // namespace modellint

@@ -28,6 +28,8 @@ constexpr std::string_view kSchemaFrame = R"json({
   "additionalProperties": false,
   "properties": {
     "version": {"description": "The version of this format.", "enum": [1, "1"]},
+    "required-version": {"description": "The oldest modellint that may use this file, such as '0.2'.", "type": ["string", "number"],
+                         "pattern": "^(>= *)?v?[0-9]+(\\.[0-9]+){0,2}$"},
     "extends": {"description": "Presets or files to start from. Later ones win, and lists add up.",
                 "anyOf": [{"$ref": "#/definitions/base"}, {"type": ["array", "null"], "items": {"$ref": "#/definitions/base"}}]},
     "exclude": {"description": "Globs of models that are not checked.", "$ref": "#/definitions/texts"},
@@ -36,6 +38,7 @@ constexpr std::string_view kSchemaFrame = R"json({
                           {"type": "string", "pattern": "^([Ee][Rr][Rr][Oo][Rr]|[Ww][Aa][Rr][Nn][Ii][Nn][Gg]|[Nn][Oo][Tt][Ee]|[Nn][Ee][Vv][Ee][Rr])$"}]},
     "target": {"$ref": "#/definitions/target"},
     "rules": {"$ref": "#/definitions/rules"},
+    "locked": {"description": "Rules and families that no config below this file, or that extends it, can weaken.", "$ref": "#/definitions/texts"},
     "overrides": {"type": ["array", "null"], "items": {"$ref": "#/definitions/override"}},
     "conversions": {"type": ["array", "null"], "items": {"$ref": "#/definitions/conversion"}},
     "restores": {"type": ["array", "null"], "items": {"$ref": "#/definitions/restore"}},
@@ -90,7 +93,8 @@ constexpr std::string_view kSchemaFrame = R"json({
         "reason": {"$ref": "#/definitions/scalar"},
         "path": {"description": "A glob of models, or several.", "$ref": "#/definitions/texts"},
         "subject": {"description": "A pattern for the finding's subject.", "$ref": "#/definitions/scalar"},
-        "until": {"description": "The waiver's last day.", "type": "string", "pattern": "^[0-9]{4}-[0-9]{2}-[0-9]{2}$"}}},
+        "until": {"description": "The waiver's last day.", "type": "string", "pattern": "^[0-9]{4}-[0-9]{2}-[0-9]{2}$"},
+        "owner": {"description": "Who answers for the waiver.", "$ref": "#/definitions/scalar"}}},
     "customRule": {"description": "A rule of your own.", "type": "object", "additionalProperties": false,
       "required": ["id", "each", "require"],
       "properties": {

@@ -1,6 +1,7 @@
 #include "config/yaml.h"
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <optional>
 #include <sstream>
@@ -8,6 +9,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include <fmt/ranges.h>
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/mark.h>
@@ -223,6 +225,15 @@ YamlNode BuildYamlTree(const std::string& bytes, std::string_view source) {
 }
 
 }  // namespace
+
+std::string FlowText(const YamlNode& node) {
+  if (node.kind == YamlNode::Kind::kScalar || node.kind == YamlNode::Kind::kNull) return node.text;
+  std::vector<std::string> parts;
+  std::ranges::transform(node.items, std::back_inserter(parts), FlowText);
+  for (const YamlEntry& entry : node.entries) parts.push_back(entry.key.text + ": " + FlowText(entry.value));
+  const std::string text = fmt::format("{}", fmt::join(parts, ", "));
+  return node.kind == YamlNode::Kind::kList ? "[" + text + "]" : "{" + text + "}";
+}
 
 Result<YamlNode, ConfigMistake> ParseYaml(std::string text) {
   // YAML gives a zero byte in the first character a meaning, the encoding, and yaml-cpp follows it.

@@ -35,6 +35,9 @@ struct YamlNode {
 
 using YamlEntry = YamlPair<YamlNode>;
 
+// On one line and for people, without quotes: `{inputs: {x: float32[?,4]}}`.
+std::string FlowText(const YamlNode& node);
+
 // Reads at most one document from a file's bytes.
 Result<YamlNode, ConfigMistake> ParseYaml(std::string text);
 

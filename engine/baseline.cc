@@ -172,16 +172,10 @@ const std::vector<BaselineFinding>* Baseline::FindingsOf(const std::string& mode
   return found == models_.end() ? nullptr : &found->second;
 }
 
-int Baseline::Filter(const std::string& model, std::vector<Diagnostic>& diagnostics) const {
+std::vector<bool> Baseline::Holds(const std::string& model, const std::vector<Diagnostic>& diagnostics) const {
   const std::vector<BaselineFinding>* recorded = diagnostics.empty() ? nullptr : FindingsOf(model);
-  if (recorded == nullptr) return 0;
-  const std::vector<bool> matched = MatchFindings(*recorded, AsBaselineFindings(model, diagnostics));
-  std::vector<Diagnostic> fresh;
-  for (size_t i = 0; i < diagnostics.size(); ++i) {
-    if (!matched[i]) fresh.push_back(std::move(diagnostics[i]));
-  }
-  diagnostics = std::move(fresh);
-  return static_cast<int>(matched.size() - diagnostics.size());
+  if (recorded == nullptr) return std::vector<bool>(diagnostics.size());
+  return MatchFindings(*recorded, AsBaselineFindings(model, diagnostics));
 }
 
 void Baseline::Record(const std::string& model, const std::vector<Diagnostic>& diagnostics,

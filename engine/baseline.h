@@ -45,9 +45,11 @@ class Baseline {
   static Result<Baseline> Read(const std::string& path, const Tree& tree = Disk());
   static Result<Baseline> Parse(const std::string& path, std::string_view text);
 
-  // Removes the diagnostics that are recorded for the model, and says how many. A model that is not recorded takes the
+  // For each diagnostic, whether it is recorded for the model. A model that is not recorded takes the
   // record of its highest recorded version. Safe to call from several threads.
-  int Filter(const std::string& model, std::vector<Diagnostic>& diagnostics) const;
+  std::vector<bool> Holds(const std::string& model, const std::vector<Diagnostic>& diagnostics) const;
+  // Null if it has no record for the model.
+  const std::vector<BaselineFinding>* FindingsOf(const std::string& model) const;
 
   // Replaces the model's record, apart from the findings of rules that have not looked at it this time.
   void Record(const std::string& model, const std::vector<Diagnostic>& diagnostics,
@@ -60,7 +62,6 @@ class Baseline {
 
  private:
   std::string KeyOf(const std::string& path) const;
-  const std::vector<BaselineFinding>* FindingsOf(const std::string& model) const;
 
   std::string folder_;  // Absolute.
   std::string real_folder_;

@@ -50,7 +50,8 @@ std::deque<Finding> CollectFindings(Model& model, const Settings& settings) {
       // What is broken does not depend on the severity that the config gives it.
       const bool breaks = std::min(rule.severity, finding.ceiling) == Severity::kError;
       if (breaks && finding.fault.place.message != nullptr) model.MarkBroken(*finding.fault.place.message);
-      if (settings.strict && finding.ceiling == Severity::kWarning) finding.ceiling = Severity::kError;
+      if ((settings.strict || setting.strict) && finding.ceiling == Severity::kWarning)
+        finding.ceiling = Severity::kError;
       finding.ceiling = std::min(finding.ceiling, setting.severity);
     }
   }

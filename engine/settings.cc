@@ -63,7 +63,10 @@ const OptionValue* Reporter::ValueOf(const OptionSpec& option) const {
 
 bool Reporter::IsOn(std::string_view rule_id) const {
   const RuleSetting* setting = settings_.Find(rule_id);
-  return setting != nullptr && setting->severity != Severity::kOff;
+  if (setting == nullptr || setting->severity == Severity::kOff) return false;
+  // A locked rule leaves a fault to no rule that is milder, or that the config could waive.
+  const RuleSetting* own = settings_.Find(rule_.id);
+  return own == nullptr || !own->is_locked || (setting->is_locked && setting->severity >= own->severity);
 }
 
 }  // namespace modellint

@@ -15,6 +15,8 @@ struct RuleSetting {
   const Rule* rule = nullptr;
   Severity severity = Severity::kOff;
   Options options{};
+  bool is_locked = false;  // By another file than the model's config.
+  bool strict = false;     // As Settings::strict, for this rule alone.
 };
 
 // How one model is to be checked, once the config and the command line have had their say.

@@ -19,6 +19,7 @@ struct Waiver {
   std::optional<Pattern> subject{};
   std::string reason{};
   std::string until{};  // Its last day, as YYYY-MM-DD; or empty.
+  std::string owner{};  // May be empty.
   std::string file{};
   ConfigPosition at{};
 

@@ -37,8 +37,9 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     config->SettingsFor({.path = model, .file = model}, location);
   }
   if (const Result<Baseline> baseline = Baseline::Parse(folder.path() + "/baseline.json", text)) {
-    std::vector<Diagnostic> diagnostics = {{.rule = "weights/nan", .model = model, .path = model, .subject = "kernel"}};
-    baseline->Filter(model, diagnostics);
+    const std::vector<Diagnostic> diagnostics = {
+        {.rule = "weights/nan", .model = model, .path = model, .subject = "kernel"}};
+    baseline->Holds(model, diagnostics);
     if (!Baseline::Parse("baseline.json", baseline->ToText())) __builtin_trap();
   }
   return 0;

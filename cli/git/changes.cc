@@ -16,15 +16,18 @@
 namespace modellint {
 namespace {
 
-// Those that the change deletes are among them.
-std::set<std::string> ConfigsInPlay(const Commit& commit, const Arguments& arguments) {
+// Those that the change deletes are among them. One comes before those below it, which may need what it borrows.
+std::vector<std::string> ConfigsInPlay(const Commit& commit, const Arguments& arguments) {
   if (!arguments.config.empty()) return {DisplayPath(arguments.config)};
   if (arguments.no_config) return {};
   const std::vector<std::string> held = commit.Configs();
   std::set<std::string> configs(held.begin(), held.end());
   std::ranges::copy_if(commit.changed(), std::inserter(configs, configs.end()),
                        [](const std::string& path) { return IsConfigFileName(NameOf(path)); });
-  return configs;
+  std::vector<std::string> ordered(configs.begin(), configs.end());
+  std::ranges::stable_sort(ordered, {},
+                           [](const std::string& file) { return std::ranges::count(AbsolutePath(file), '/'); });
+  return ordered;
 }
 
 // A config may lean on what nobody commits: a policy from an installed package, or a downloaded checkpoint.

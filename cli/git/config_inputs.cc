@@ -2,7 +2,7 @@
 
 #include "base/path.h"
 #include "cli/run/configs.h"
-#include "config/config.h"
+#include "config/finder.h"
 #include "formats/formats.h"
 #include "formats/server/deployment.h"
 #include "formats/server/server.h"
@@ -24,12 +24,15 @@ void LinkServerFiles(const Tree& tree, const std::string& folder, const ModelOpt
 
 ConfigInputs InputsOf(const Tree& tree, const std::string& config_file) {
   ConfigInputs inputs;
-  const Result<Config> config = LoadConfig(tree, DisplayPath(config_file), ProgramRuleBook(), &inputs.files);
+  const Result<Config> config = ConfigFinder(ProgramRuleBook(), tree).Read(DisplayPath(config_file), &inputs.files);
   if (!config) {
     inputs.error = config.error();
     return inputs;
   }
   if (config->baseline) inputs.files.push_back(config->baseline->path);
+  for (const auto& lock : config->locks) {
+    if (lock->baseline) inputs.files.push_back(lock->baseline->path);
+  }
   for (const auto& [flags, conversion] : config->conversions) {
     for (const std::string& path : {conversion.model, conversion.output}) {
       if (!path.empty()) inputs.links.emplace_back(path, DisplayPath(flags));

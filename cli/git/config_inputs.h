@@ -12,7 +12,8 @@ namespace modellint {
 
 // The files whose change can alter what a config reports. All paths are display paths.
 struct ConfigInputs {
-  std::vector<std::string> files;  // Itself, all that it extends and its baseline; also missing or broken ones.
+  // Itself, all that it extends, the locks above it, and their baselines; also missing or broken ones.
+  std::vector<std::string> files;
   // A path or prefix that an entry of `conversions`, `restores` or `model-roots` leads to, and the file on which that
   // is reported.
   std::vector<std::pair<std::string, std::string>> links;

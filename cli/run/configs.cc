@@ -5,6 +5,7 @@
 
 #include "base/disk.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "base/unicode.h"
 #include "config/release_name.h"
 #include "formats/formats.h"
@@ -32,7 +33,7 @@ bool IsNamedIn(const std::vector<std::string>& names, std::string_view rule_id) 
                              [rule = Rule{.id = rule_id}](const std::string& name) { return rule.GoesBy(name); });
 }
 
-RuleBook ProgramRuleBook() { return {Catalog(), CompileCustomRule}; }
+RuleBook ProgramRuleBook() { return {Catalog(), CompileCustomRule, MODELLINT_VERSION}; }
 
 Status ChooseConfig(const Arguments& arguments, ConfigFinder& finder) {
   if (!arguments.config.empty()) return finder.UseFile(arguments.config);
@@ -74,6 +75,21 @@ Result<CommandLineSettings> CommandLineSettings::From(const Arguments& arguments
 bool CommandLineSettings::Admits(std::string_view rule_id) const {
   return (arguments_->select.empty() || IsNamedIn(arguments_->select, rule_id)) &&
          !IsNamedIn(arguments_->ignore, rule_id);
+}
+
+std::vector<Unchecked> CommandLineSettings::LockedRulesLeftOut(const Config& lock, bool compares_models) const {
+  const Settings settings = Over(lock.settings);
+  std::vector<std::string_view> ids;
+  for (const auto& entry : lock.locked) {
+    const RuleSetting& setting = *lock.settings.Find(entry.first);
+    if (setting.severity == Severity::kOff || setting.rule->compares_models != compares_models) continue;
+    if (settings.Find(entry.first)->severity == Severity::kOff ||
+        (arguments_->no_weights && setting.rule->scans_values))
+      ids.push_back(entry.first);
+  }
+  if (ids.empty()) return {};
+  return {{lock.file(), fmt::format("the command line leaves out the locked {} {}", ids.size() == 1 ? "rule" : "rules",
+                                    QuotedList(ids))}};
 }
 
 Settings CommandLineSettings::Over(Settings settings) const {

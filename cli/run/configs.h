@@ -31,6 +31,9 @@ class CommandLineSettings {
   Settings Over(Settings settings) const;
   // Whether `--select` and `--ignore` let the rule run.
   bool Admits(std::string_view rule_id) const;
+  bool SetsFailOn() const { return arguments_->fail_on.has_value(); }
+  // At most one line for the report, which must not pass for one of all that the file locks.
+  std::vector<Unchecked> LockedRulesLeftOut(const Config& lock, bool compares_models) const;
 
  private:
   explicit CommandLineSettings(const Arguments& arguments) : arguments_(&arguments) {}

@@ -9,6 +9,7 @@
 
 #include "base/unicode.h"
 #include "cli/run/bulk_files.h"
+#include "cli/run/suppress.h"
 #include "engine/fingerprint.h"
 #include "engine/runner.h"
 #include "rules/saver/warm_start.h"
@@ -16,30 +17,12 @@
 namespace modellint {
 namespace {
 
-void ApplyWaivers(const RunPlan& plan, const PlannedModel& model, Examined& examined) {
-  if (examined.diagnostics.empty()) return;
-  std::vector<const Waiver*> in_force;
-  for (const Waiver& waiver : model.config->waivers) {
-    if (!waiver.IsExpired(plan.today()) && waiver.CoversModel(model.location)) in_force.push_back(&waiver);
-  }
-  std::vector<bool> used(in_force.size());
-  examined.suppressed += static_cast<int>(std::erase_if(examined.diagnostics, [&](const Diagnostic& diagnostic) {
-    bool hidden = false;
-    for (size_t i = 0; i < in_force.size(); ++i) {
-      if (in_force[i]->Covers(diagnostic)) used[i] = hidden = true;
-    }
-    return hidden;
-  }));
-  for (size_t i = 0; i < in_force.size(); ++i) {
-    if (used[i]) examined.waivers_used.push_back(in_force[i]);
-  }
-}
-
 Settings SettingsOf(const RunPlan& plan, const PlannedModel& planned) {
   Settings settings = plan.command_line().Over(planned.config->SettingsFor(*planned.source, planned.location));
   settings.model.checked_folders = plan.checked_folders().ToRead(settings);
   if (planned.only_rules.empty()) return settings;
   for (RuleSetting& setting : settings.rules) {
+    if (planned.is_excluded && setting.rule->reports_unreadable) continue;
     if (!IsNamedIn(planned.only_rules, setting.rule->id)) setting.severity = Severity::kOff;
   }
   return settings;
@@ -83,12 +66,29 @@ void LoadAndRunRules(const RunPlan& plan, const PlannedModel& planned, const Mod
   if (plan.models().size() == 1) kept_until_exit = std::move(*loaded);
 }
 
+// An excluded model need not be whole, but one that the locked rules could not read must not seem to have passed them.
+void ListUnreadableAsUnchecked(const PlannedModel& model, Examined& examined) {
+  const auto is_unlocked = [&](const Diagnostic& diagnostic) { return !IsNamedIn(model.only_rules, diagnostic.rule); };
+  const auto first = std::ranges::find_if(examined.diagnostics, is_unlocked);
+  if (first == examined.diagnostics.end()) return;
+  examined.unchecked.push_back(
+      {examined.path, fmt::format("it is excluded, and the locked rules cannot read all of it ({})", first->rule)});
+  std::erase_if(examined.diagnostics, is_unlocked);
+}
+
 // The other findings could quote what the link leads to.
-void KeepOnlyOutsideLinks(std::vector<Diagnostic>& diagnostics) {
+void KeepOnlyOutsideLinks(Examined& examined) {
   const auto is_link = [](const Diagnostic& diagnostic) {
     return diagnostic.rule == kOutsideLinkRule && diagnostic.severity == Severity::kError;
   };
-  if (std::ranges::any_of(diagnostics, is_link)) std::erase_if(diagnostics, std::not_fn(is_link));
+  if (std::ranges::none_of(examined.diagnostics, is_link)) return;
+  // The link's finding takes the place of a locked one, and so its lock.
+  for (const Diagnostic& diagnostic : examined.diagnostics) {
+    const RuleHold* hold = examined.HoldOn(diagnostic.rule);
+    if (hold == nullptr || examined.HoldOn(kOutsideLinkRule) != nullptr) continue;
+    examined.holds.emplace_back(RuleHold(*hold)).rule_id = kOutsideLinkRule;
+  }
+  std::erase_if(examined.diagnostics, std::not_fn(is_link));
 }
 
 // An error whatever the config says, since no rule has had its say on the model.
@@ -110,11 +110,11 @@ Examined ExamineModel(const RunPlan& plan, const PlannedModel& model, const Mode
   Examined examined{.path = model.source->path, .config = model.config, .tree = model.source->tree};
   try {
     LoadAndRunRules(plan, model, load, examined);
-    ApplyWaivers(plan, model, examined);
-    KeepOnlyOutsideLinks(examined.diagnostics);
-    if (const Baseline* baseline = plan.BaselineOf(*model.config)) {
-      examined.suppressed += baseline->Filter(examined.path, examined.diagnostics);
-    }
+    if (model.is_excluded) ListUnreadableAsUnchecked(model, examined);
+    NoteLocks(plan, &model.location, examined);
+    ApplyWaivers(plan, model.location, examined);
+    KeepOnlyOutsideLinks(examined);
+    examined.suppressed += ApplyBaselines(plan, examined, examined.diagnostics);
     MarkBulkFiles(*model.source, examined.diagnostics);
   } catch (const std::bad_alloc&) {
     ReportUnchecked(*model.source, "there is not enough memory", "give modellint more memory, or pass --jobs 1",

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -7,6 +8,7 @@
 #include "base/result.h"
 #include "cli/run/run.h"
 #include "cli/run/run_plan.h"
+#include "config/locks/locks.h"
 #include "engine/diagnostic.h"
 
 namespace modellint {
@@ -21,6 +23,7 @@ struct Examined {
   int suppressed = 0;
   std::vector<bool> rules_run{};  // In the order of the config's rules.
   std::vector<const Waiver*> waivers_used{};
+  std::vector<RuleHold> holds{};
   std::vector<Unchecked> unchecked{};
   std::vector<ShardedEntry> sharded_entries{};
   bool is_unreadable = false;  // A part of it is, so that rules may have been silent for that.
@@ -30,8 +33,16 @@ struct Examined {
   const Tree* tree = nullptr;
   std::optional<Error> error{};  // It ends the run.
 
+  // Null unless another file than the config locks the rule.
+  const RuleHold* HoldOn(std::string_view rule_id) const {
+    const auto hold = std::ranges::find(holds, rule_id, &RuleHold::rule_id);
+    return hold == holds.end() ? nullptr : &*hold;
+  }
+
   bool IsFailedBy(const Diagnostic& diagnostic) const {
-    return fail_on != Severity::kOff && diagnostic.severity >= fail_on;
+    const auto reaches = [&](Severity level) { return level != Severity::kOff && diagnostic.severity >= level; };
+    const RuleHold* hold = HoldOn(diagnostic.rule);
+    return reaches(fail_on) || (hold != nullptr && reaches(hold->fail_on));
   }
 };
 

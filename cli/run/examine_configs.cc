@@ -3,11 +3,11 @@
 #include <iterator>
 #include <map>
 #include <set>
-#include <tuple>
 
 #include "base/disk.h"
 #include "base/path.h"
 #include "cli/run/examine.h"
+#include "cli/run/suppress.h"
 #include "engine/runner.h"
 #include "formats/archive/archive_tree.h"
 #include "rules/config/config.h"
@@ -15,15 +15,8 @@
 namespace modellint {
 namespace {
 
-// Each config that extends a file has its own copy of the file's waivers and overrides, so they go by their place.
-using EntryPlace = std::tuple<std::string, int, int>;
 // Whether each was used. A waiver whose rule did not run is left out.
 using EntryUses = std::map<EntryPlace, bool>;
-
-template <typename Entry>
-EntryPlace PlaceKeyOf(const Entry& entry) {
-  return {entry.file, entry.at.line, entry.at.column};
-}
 
 EntryUses UsesOfEntries(const RunPlan& plan, const std::vector<Examined>& models) {
   std::map<const Config*, std::set<size_t>> rules_run;
@@ -56,6 +49,16 @@ std::vector<ConfigFinding> PlainFindings(const RunPlan& plan, const Config& conf
   std::vector<ConfigFinding> findings;
   for (const Waiver& waiver : config.waivers) {
     if (waiver.file == file && waiver.IsExpired(plan.today())) findings.push_back(ExpiredWaiver(waiver));
+  }
+  // The end of a lock's waiver brings findings back also where its file is not extended.
+  const auto has_file = [&](const Config& one) { return std::ranges::count(one.files, file) > 0; };
+  if (!has_file(config)) {
+    const Config& lock = **std::ranges::find_if(config.locks, [&](const auto& one) { return has_file(*one); });
+    for (const Waiver& waiver : lock.waivers) {
+      if (waiver.file == file && waiver.IsExpired(plan.today()) && LocksAnyOf(lock, waiver.rule))
+        findings.push_back(ExpiredWaiver(waiver));
+    }
+    return findings;
   }
   const ArchiveTree files(Disk());
   for (const PathMention& tied : config.tied_files) {
@@ -96,7 +99,6 @@ std::vector<ConfigFinding> FindingsIfUnused(const RunPlan& plan, const Config& c
 
 Examined ExamineConfigFile(const RunPlan& plan, const Config& config, const std::string& file, const EntryUses& uses) {
   const Settings settings = plan.command_line().Over(config.settings);
-  const Baseline* baseline = plan.BaselineOf(config);
   const auto diagnose = [&](std::vector<ConfigFinding> all) {
     std::deque<Finding> findings;
     for (ConfigFinding& found : all) {
@@ -112,12 +114,13 @@ Examined ExamineConfigFile(const RunPlan& plan, const Config& config, const std:
   if (!plan.is_shard())
     std::ranges::move(FindingsIfUnused(plan, config, file, uses, false), std::back_inserter(findings));
   examined.diagnostics = diagnose(std::move(findings));
-  if (baseline != nullptr) examined.suppressed = baseline->Filter(file, examined.diagnostics);
+  NoteLocks(plan, nullptr, examined);
+  examined.suppressed = ApplyBaselines(plan, examined, examined.diagnostics);
   if (!plan.is_shard()) return examined;
 
   for (const bool used : {false, true}) {
     std::vector<Diagnostic> diagnostics = diagnose(FindingsIfUnused(plan, config, file, uses, used));
-    if (baseline != nullptr) baseline->Filter(file, diagnostics);
+    ApplyBaselines(plan, examined, diagnostics);
     for (Diagnostic& diagnostic : diagnostics) {
       const RuleText rule = TextOf(*settings.Find(diagnostic.rule)->rule);
       examined.sharded_entries.push_back({used, examined.IsFailedBy(diagnostic), std::move(diagnostic), rule});
@@ -135,6 +138,11 @@ std::vector<Examined> ExamineConfigs(const RunPlan& plan, const std::vector<Exam
   for (const Config* config : plan.configs()) judges.emplace(config->files.back(), config);
   for (const Config* config : plan.configs()) {
     for (const std::string& file : config->files) judges.emplace(file, config);
+  }
+  for (const Config* config : plan.configs()) {
+    for (const auto& lock : config->locks) {
+      for (const std::string& file : lock->files) judges.emplace(file, config);
+    }
   }
   const EntryUses uses = UsesOfEntries(plan, models);
   std::vector<Examined> examined;

@@ -1,11 +1,13 @@
 #include "cli/run/run_plan.h"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "base/disk.h"
 #include "base/path.h"
 #include "cli/output_guard.h"
+#include "config/locks/locks.h"
 
 namespace modellint {
 namespace {
@@ -16,6 +18,14 @@ ModelSource UnderOtherPath(ModelSource source, const std::string& path) {
   source.file = JoinPath(source.is_folder ? path : FolderOf(path), inner);
   source.path = path;
   return source;
+}
+
+// Whether anything is left to check. The config's `exclude` does not hold for the rules that another file locks.
+bool NarrowIfExcluded(PlannedModel& model) {
+  model.is_excluded = model.config->Excludes(model.location);
+  if (!model.is_excluded) return true;
+  model.only_rules = RulesDespiteExclusion(*model.config, model.location);
+  return !model.only_rules.empty();
 }
 
 }  // namespace
@@ -31,11 +41,16 @@ Result<std::unique_ptr<RunPlan>> RunPlan::Make(const Arguments& arguments, RunKi
   if (!command_line) return command_line.error();
   plan->command_line_ = std::move(*command_line);
   std::vector<std::string> config_files;
-  for (const Config* config : plan->configs_)
+  for (const Config* config : plan->configs_) {
     config_files.insert(config_files.end(), config->files.begin(), config->files.end());
+    for (const auto& lock : config->locks)
+      config_files.insert(config_files.end(), lock->files.begin(), lock->files.end());
+  }
   if (const Status harmless = RefuseHarmfulOutputs(arguments, config_files); !harmless) return harmless.error();
   plan->checked_folders_.emplace(arguments, targets);
-  if (const Status read = plan->ReadBaselines(); !read) return read.error();
+  if (const Status read = plan->baselines_.Read(plan->configs_, tree); !read) return read.error();
+  if (const Status kept = plan->RefuseWeakenedLocks(); !kept) return kept.error();
+  plan->NoteLocksLeftOut();
   return plan;
 }
 
@@ -62,13 +77,13 @@ Status RunPlan::FindConfigs(const Discovery& targets) {
 Status RunPlan::PlanModel(const ModelSource& source) {
   const Result<const Config*> config = finder_.ForModel(source);
   if (!config) return config.error();
-  const GlobTarget location = finder_.Locate(source);
-  std::vector<const Override*> applied = OverridesFor(**config, location);
-  if ((*config)->Excludes(location)) {
+  PlannedModel model{&source, *config, finder_.Locate(source)};
+  std::vector<const Override*> applied = OverridesFor(**config, model.location);
+  if (!NarrowIfExcluded(model)) {
     ++excluded_;
     return {};
   }
-  models_.push_back({&source, *config, location});
+  models_.push_back(std::move(model));
 
   // A link must not take a model out of the reach of the settings for the link's own path.
   std::set<const Config*> configs = {*config};
@@ -83,10 +98,11 @@ Status RunPlan::PlanModel(const ModelSource& source) {
       for (const RuleEntry& rule : entry->rules) again.only_rules.push_back(rule.name);
       if (entry->runtime) again.only_rules.emplace_back("tflite");
     }
-    if (again.config->Excludes(again.location)) continue;
+    const bool has_own_overrides = !again.only_rules.empty();
+    if (!NarrowIfExcluded(again)) continue;
     const bool has_other_config = configs.insert(again.config).second;
-    if (has_other_config) again.only_rules.clear();
-    if (!has_other_config && again.only_rules.empty()) continue;
+    if (has_other_config && !again.is_excluded) again.only_rules.clear();
+    if (!has_other_config && !has_own_overrides) continue;
     again.source = &linked_sources_.emplace_back(linked);
     models_.push_back(std::move(again));
   }
@@ -98,7 +114,12 @@ std::vector<const Override*> RunPlan::OverridesFor(const Config& config, const G
   for (const Override& entry : config.overrides) {
     if (entry.Matches(location)) matching.push_back(&entry);
   }
-  matched_overrides_.insert(matching.begin(), matching.end());
+  for (const auto& lock : config.locks) {
+    for (const Override& entry : lock->overrides) {
+      if (LocksAnyOf(*lock, entry) && entry.Matches(location)) matching.push_back(&entry);
+    }
+  }
+  for (const Override* entry : matching) matched_overrides_.insert(PlaceKeyOf(*entry));
   return matching;
 }
 
@@ -122,36 +143,27 @@ bool RunPlan::CoversFolderOf(const std::string& file) const {
   return std::ranges::any_of(covered_folders_, [&](const std::string& covered) { return IsWithin(folder, covered); });
 }
 
-std::string RunPlan::BaselinePathOf(const Config* config) const {
-  if (!arguments_.write_baseline.empty()) return "";
-  if (!arguments_.baseline.empty()) return arguments_.baseline;
-  return config != nullptr && config->baseline ? config->baseline->path : "";
-}
-
-Status RunPlan::ReadBaselines() {
-  std::vector<const Config*> askers = {nullptr};
-  askers.insert(askers.end(), configs_.begin(), configs_.end());
-  for (const Config* config : askers) {
-    const std::string path = BaselinePathOf(config);
-    if (path.empty() || baselines_.contains(path)) continue;
-    Result<Baseline> baseline = Baseline::Read(path, tree_);
-    if (baseline) {
-      baselines_.emplace(path, std::move(*baseline));
-      continue;
-    }
-    const std::string where =
-        config == nullptr ? "" : fmt::format("{}:{}: ", config->baseline->file, config->baseline->at.line);
-    if (!tree_.Exists(path) && Disk().Exists(path))
-      return Fail("{}{}; `git add {}` stages it", where, baseline.error().message, path);
-    return Fail("{}{}; {}`modellint check --write-baseline {}` writes a new one", where, baseline.error().message,
-                Disk().Exists(path) ? "mend it, or remove it, and then " : "", path);
+Status RunPlan::RefuseWeakenedLocks() const {
+  for (const PlannedModel& model : models_) {
+    if (Status kept = RefuseWeakening(*model.config, &model.location); !kept) return kept;
+    if (Status kept = baselines_.RefuseLockedFindings(*model.config, model.source->path, &model.location); !kept)
+      return kept;
+  }
+  for (const Config* config : configs_) {
+    if (Status kept = baselines_.RefuseLockedFindings(*config, config->file(), nullptr); !kept) return kept;
   }
   return {};
 }
 
-const Baseline* RunPlan::BaselineOf(const Config& config) const {
-  const auto found = baselines_.find(BaselinePathOf(&config));
-  return found == baselines_.end() ? nullptr : &found->second;
+void RunPlan::NoteLocksLeftOut() {
+  std::set<const Config*> locks;
+  for (const PlannedModel& model : models_) {
+    if (!model.config->locked.empty()) locks.insert(model.config);
+    for (const auto& lock : model.config->locks) locks.insert(lock.get());
+  }
+  for (const Config* lock : locks)
+    std::ranges::move(command_line_->LockedRulesLeftOut(*lock, kind_ == RunKind::kDiff),
+                      std::back_inserter(unchecked_));
 }
 
 }  // namespace modellint

@@ -1,22 +1,30 @@
 #pragma once
 
 #include <deque>
-#include <map>
 #include <memory>
 #include <optional>
 #include <set>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "base/result.h"
 #include "cli/arguments.h"
+#include "cli/run/baselines.h"
 #include "cli/run/configs.h"
 #include "cli/run/outside.h"
 #include "cli/run/run.h"
 #include "config/finder.h"
-#include "engine/baseline.h"
 
 namespace modellint {
+
+// Each config that extends a file has its own copy of the file's waivers and overrides, so they go by their place.
+using EntryPlace = std::tuple<std::string, int, int>;
+
+template <typename Entry>
+EntryPlace PlaceKeyOf(const Entry& entry) {
+  return {entry.file, entry.at.line, entry.at.column};
+}
 
 struct PlannedModel {
   const ModelSource* source;
@@ -25,6 +33,7 @@ struct PlannedModel {
   // For a model that is checked again under a link to it: the rules and families that overrides set for that path
   // alone.
   std::vector<std::string> only_rules{};
+  bool is_excluded = false;  // Then `only_rules` are the locked ones.
 };
 
 // All that is settled before the first model is read, so that a mistake in it ends the run at once.
@@ -41,7 +50,7 @@ class RunPlan {
   // What discovery passed over, without the excluded files.
   int skipped() const { return skipped_; }
   const std::vector<Unchecked>& unchecked() const { return unchecked_; }
-  bool HasMatch(const Override& entry) const { return matched_overrides_.contains(&entry); }
+  bool HasMatch(const Override& entry) const { return matched_overrides_.contains(PlaceKeyOf(entry)); }
   const CheckedFolders& checked_folders() const { return *checked_folders_; }
   bool is_shard() const { return !arguments_.shard.empty(); }
   const std::vector<const Config*>& configs() const { return configs_; }
@@ -52,8 +61,7 @@ class RunPlan {
   bool CoversFolderOf(const std::string& file) const;
   const std::string& today() const { return today_; }
 
-  // Null if there is none, or one is being written.
-  const Baseline* BaselineOf(const Config& config) const;
+  const RunBaselines& baselines() const { return baselines_; }
 
  private:
   RunPlan(const Arguments& arguments, RunKind kind, const Tree& tree);
@@ -63,8 +71,8 @@ class RunPlan {
   // The overrides that match, which are noted as used.
   std::vector<const Override*> OverridesFor(const Config& config, const GlobTarget& location);
   void KeepUnexcluded(const Discovery& targets);
-  Status ReadBaselines();
-  std::string BaselinePathOf(const Config* config) const;
+  Status RefuseWeakenedLocks() const;
+  void NoteLocksLeftOut();
 
   const Arguments& arguments_;
   RunKind kind_;
@@ -75,12 +83,12 @@ class RunPlan {
   int excluded_ = 0;
   int skipped_ = 0;
   std::vector<Unchecked> unchecked_;
-  std::set<const Override*> matched_overrides_;
+  std::set<EntryPlace> matched_overrides_;
   std::optional<CheckedFolders> checked_folders_;
   std::vector<const Config*> configs_;
   std::optional<CommandLineSettings> command_line_;
   std::vector<std::string> covered_folders_;
-  std::map<std::string, Baseline> baselines_;
+  RunBaselines baselines_{arguments_};
   std::string today_;
 };
 

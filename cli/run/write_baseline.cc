@@ -1,6 +1,7 @@
 #include "cli/run/write_baseline.h"
 
 #include <algorithm>
+#include <iterator>
 #include <string_view>
 #include <utility>
 
@@ -35,6 +36,19 @@ bool IsGoneModel(const std::string& path) {
          (HasArchiveEnding(path) && std::ranges::count(found->models, DisplayPath(path), &ModelSource::path) == 0);
 }
 
+// Takes out, and gives, the findings of rules that are locked against this baseline.
+std::vector<Diagnostic> TakeLockedFindings(const RunPlan& plan, Examined& examined) {
+  std::vector<Diagnostic> locked;
+  for (const RuleHold& hold : examined.holds) {
+    const auto is_held = [&](const Diagnostic& diagnostic) { return diagnostic.rule == hold.rule_id; };
+    if (std::ranges::none_of(examined.diagnostics, is_held)) continue;
+    if (plan.baselines().LockAgainst(*examined.config, hold) == nullptr) continue;
+    std::ranges::copy_if(examined.diagnostics, std::back_inserter(locked), is_held);
+    std::erase_if(examined.diagnostics, is_held);
+  }
+  return locked;
+}
+
 }  // namespace
 
 Result<Baseline> BaselineToUpdate(const std::string& path) {
@@ -50,11 +64,14 @@ Status WriteBaseline(const Arguments& arguments, const RunPlan& plan, std::vecto
   Result<Baseline> baseline = BaselineToUpdate(arguments.write_baseline);
   if (!baseline) return baseline.error();
   int64_t recorded = 0;
+  int64_t refused = 0;
   for (Examined& examined : all) {
+    std::vector<Diagnostic> locked = TakeLockedFindings(plan, examined);
+    refused += std::ssize(locked);
     baseline->Record(examined.path, examined.diagnostics, [&](std::string_view rule_id) {
       return !arguments.no_weights && HasLooked(plan, examined, rule_id);
     });
-    const auto count = static_cast<int>(std::exchange(examined.diagnostics, {}).size());
+    const auto count = static_cast<int>(std::exchange(examined.diagnostics, std::move(locked)).size());
     examined.suppressed += count;
     examined.sharded_entries.clear();
     recorded += count;
@@ -62,8 +79,9 @@ Status WriteBaseline(const Arguments& arguments, const RunPlan& plan, std::vecto
   if (!plan.is_shard()) baseline->ForgetGoneBelow(plan.covered_folders(), IsGoneModel);
   if (const Status written = WriteOutputFile(arguments.write_baseline, baseline->ToText()); !written)
     return written.error();
-  if (!arguments.quiet)
-    PrintNotice(fmt::format("recorded {} in {}", Counted(recorded, "finding"), arguments.write_baseline));
+  if (arguments.quiet) return {};
+  const std::string but = refused == 0 ? "" : fmt::format(", but not the {} of locked rules", refused);
+  PrintNotice(fmt::format("recorded {} in {}{}", Counted(recorded, "finding"), arguments.write_baseline, but));
   return {};
 }
 

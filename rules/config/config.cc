@@ -73,6 +73,10 @@ std::string ScopeOfWaiver(const Waiver& waiver) {
   return scope;
 }
 
+std::string OwnerOfWaiver(const Waiver& waiver) {
+  return waiver.owner.empty() ? "" : fmt::format("; its owner is {}", waiver.owner);
+}
+
 Place PlaceOfWaiver(const Waiver& waiver) { return InFile(waiver.file, waiver.at.line, waiver.at.column); }
 
 }  // namespace
@@ -81,12 +85,15 @@ ConfigFinding ExpiredWaiver(const Waiver& waiver) {
   const std::string scope = ScopeOfWaiver(waiver);
   return {kExpiredWaiverId,
           {PlaceOfWaiver(waiver), scope,
-           fmt::format("the waiver for {} ran out on {}; its reason was '{}'", scope, waiver.until, waiver.reason)}};
+           fmt::format("the waiver for {} ran out on {}; its reason was '{}'{}", scope, waiver.until, waiver.reason,
+                       OwnerOfWaiver(waiver))}};
 }
 
 ConfigFinding UnusedWaiver(const Waiver& waiver) {
   const std::string scope = ScopeOfWaiver(waiver);
-  return {kUnusedWaiverId, {PlaceOfWaiver(waiver), scope, fmt::format("the waiver for {} hides nothing", scope)}};
+  return {
+      kUnusedWaiverId,
+      {PlaceOfWaiver(waiver), scope, fmt::format("the waiver for {} hides nothing{}", scope, OwnerOfWaiver(waiver))}};
 }
 
 ConfigFinding UnusedOverride(const std::string& config, ConfigPosition at, const std::vector<Glob>& paths) {
