@@ -106,6 +106,12 @@ class CommandOptions {
     Color();
   }
 
+  void ShowConfig() {
+    Operands("PATH", "A model or a folder (default: .)");
+    Config();
+    Output({"text", "json"});
+  }
+
   void Init() {
     Operands("FOLDER", "Where to write it (default: .)");
     Flag("--force", arguments_.force, "Replace a config that is already there");
@@ -235,6 +241,8 @@ constexpr CommandSpec kCommandSpecs[] = {
     {"inspect", "Show a model's signatures, tensors, ops and sizes", &CommandOptions::Inspect, RunInspect},
     {"rules", "List the rules", &CommandOptions::ListRules, RunListRules},
     {"explain", "Say what a rule finds, why that matters and what to do", &CommandOptions::Explain, RunExplain},
+    {"config", "Show the settings that apply to a model, and where each is set", &CommandOptions::ShowConfig,
+     RunConfig},
     {"init", "Write a commented modellint.yaml", &CommandOptions::Init, RunInit},
     {"merge", "Join the JSON reports of several runs into one report", &CommandOptions::Merge, RunMerge},
 };

@@ -13,6 +13,7 @@ Result<Outcome> RunDiff(const Arguments& arguments);
 Result<Outcome> RunInspect(const Arguments& arguments);
 Result<Outcome> RunListRules(const Arguments& arguments);
 Result<Outcome> RunExplain(const Arguments& arguments);
+Result<Outcome> RunConfig(const Arguments& arguments);
 Result<Outcome> RunInit(const Arguments& arguments);
 Result<Outcome> RunMerge(const Arguments& arguments);
 

@@ -11,10 +11,11 @@ _modellint() {
   [[ $previous == = ]] && previous=${COMP_WORDS[COMP_CWORD - 2]}
 
   if ((COMP_CWORD == 1)); then
-    words='check diff inspect rules explain init merge --help --version'
+    words='check diff inspect rules explain config init merge --help --version'
   else
     case $command:$previous in
       rules:--format) words='text json markdown schema' ;;
+      config:--format) words='text json' ;;
       inspect:--format) words='text json policy' ;;
       *:--format) words='text json sarif github gitlab junit' ;;
       *:--report)

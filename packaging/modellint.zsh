@@ -16,6 +16,7 @@ local -a commands=(
   'inspect:show signatures, tensors, ops and sizes'
   'rules:list the rules'
   'explain:say what a rule finds and what to do'
+  'config:show the settings that apply to a model'
   'init:write a commented modellint.yaml'
   'merge:join JSON reports'
   '--help:show the commands'
@@ -66,6 +67,7 @@ case $words[2] in
   inspect) specs=($message_type '--format=[format of standard output]:format:(text json policy)' '*:path:_files') ;;
   rules) specs=($config $color '--format=[format of standard output]:format:(text json markdown schema)' '*:rule:_modellint_rules') ;;
   explain) specs=($config $color '*:rule:_modellint_rules') ;;
+  config) specs=($config $color '--format=[format of standard output]:format:(text json)' ':path:_files') ;;
   init) specs=('--force[replace an existing config]' ':folder:_files -/') ;;
   merge) specs=($reports '--allow-partial[a shard without a report is not a failure]' '*:report:_files') ;;
 esac

@@ -150,7 +150,7 @@ class Manual(FolderTest):
             path: (ROOT / path).read_text().replace("\\-", "-")
             for path in ["docs/cli.md", "packaging/modellint.1.in", "packaging/modellint.zsh"]
         }
-        for command in ["check", "diff", "inspect", "rules", "explain", "init", "merge"]:
+        for command in ["check", "diff", "inspect", "rules", "explain", "config", "init", "merge"]:
             for option in re.findall(r"--[a-z-]+", self.run_program(PROGRAM, command, "--help")):
                 for path, text in pages.items():
                     self.assertTrue(option in text, f"{path} lacks {option}")
@@ -164,6 +164,8 @@ class Manual(FolderTest):
             return self.run_program("bash", "-c", script, ROOT / "packaging/modellint.bash", PROGRAM, *words).split()
 
         self.assertEqual(complete("in"), ["inspect", "init"])
+        self.assertEqual(complete("con"), ["config"])
+        self.assertEqual(complete("config", "--format", ""), ["text", "json"])
         self.assertEqual(complete("check", "--no-"), ["--no-config", "--no-weights"])
         self.assertEqual(complete("check", "--format", "git"), ["github", "gitlab"])
         self.assertEqual(complete("check", "--select", "file,slice/overl"), ["file,slice/overlap"])
