@@ -14,7 +14,7 @@
 namespace modellint {
 namespace {
 
-std::string SourceOf(const Origin* origin) {
+std::string SourceOf(const StatedAt* origin) {
   if (origin == nullptr) return "default";
   return origin->preset.empty() ? origin->FileAndLine()
                                 : fmt::format("{} (preset {})", origin->FileAndLine(), origin->preset);
@@ -22,7 +22,7 @@ std::string SourceOf(const Origin* origin) {
 
 template <typename Entry>
 std::string SourceOfEntry(const Entry& entry) {
-  return Origin{entry.file, entry.at}.FileAndLine();
+  return StatedAt{entry.file, entry.at}.FileAndLine();
 }
 
 ReportJson TextOrNull(const std::string& text) { return text.empty() ? ReportJson() : ReportJson(text); }
@@ -76,7 +76,7 @@ class ConfigDescriber {
   ReportJson Target() const {
     const std::vector<const TargetValue*> values = TargetValuesFor(config_, location_);
     ReportJson target = ReportJson::array();
-    const auto add = [&](std::string_view key, std::string_view value, const Origin* origin) {
+    const auto add = [&](std::string_view key, std::string_view value, const StatedAt* origin) {
       target.push_back({{"name", key}, {"value", value}, {"source", SourceOf(origin)}});
     };
     for (const std::string_view key : TargetKeys()) {
@@ -164,7 +164,7 @@ class ConfigDescriber {
   ReportJson DescribeRule(const RuleSetting& setting) const {
     const Rule& rule = *setting.rule;
     const auto definition = config_.definitions.find(rule.id);
-    const Origin* origin = definition == config_.definitions.end() ? nullptr : &definition->second.origin;
+    const StatedAt* origin = definition == config_.definitions.end() ? nullptr : &definition->second.origin;
     ReportJson options = ReportJson::array();
     for (const Statement& statement : StatementsOn(config_, rule, &location_)) {
       if (statement.option == nullptr) {

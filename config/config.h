@@ -11,7 +11,7 @@
 
 #include "base/result.h"
 #include "base/tree.h"
-#include "config/origin.h"
+#include "config/stated_at.h"
 #include "config/yaml.h"
 #include "engine/custom_rule_spec.h"
 #include "engine/glob.h"
@@ -28,7 +28,7 @@ struct StatedOption {
   std::string name;
   OptionValue value;
   YamlNode written;  // A list, if the option is one.
-  Origin origin;
+  StatedAt origin;
   std::string part{};  // The name of a pinned signature: each is stated, and replaced, on its own.
 
   bool adds_up() const { return written.kind == YamlNode::Kind::kList; }
@@ -40,7 +40,7 @@ struct RuleEntry {
   std::string name;
   std::optional<Severity> severity{};
   std::vector<StatedOption> options{};
-  Origin origin{};  // Of the severity.
+  StatedAt origin{};  // Of the severity.
 };
 
 // Applied in order. Families come first, so that an id wins.
@@ -50,7 +50,7 @@ using RuleLayer = std::vector<RuleEntry>;
 struct TargetValue {
   std::string key;
   std::string text;
-  Origin origin;
+  StatedAt origin;
   std::function<void(ModelOptions&)> apply;
 
   bool adds_up() const { return key == "extra-ops" || key == "custom-objects" || key == "model-roots"; }
@@ -58,12 +58,12 @@ struct TargetValue {
 
 struct Exclusion {
   Glob glob;
-  Origin origin;
+  StatedAt origin;
 };
 
 // A rule written in YAML.
 struct RuleDefinition {
-  Origin origin;
+  StatedAt origin;
   YamlNode written;
 };
 
@@ -99,8 +99,8 @@ struct Config {
   Settings settings{};       // For a model that no override, conversion or restore names.
   RuleLayer rule_entries{};  // Those of all its presets and files.
   std::vector<TargetValue> target{};
-  std::optional<Origin> fail_on_origin{};
-  std::vector<std::pair<std::string, Origin>> required_versions{};
+  std::optional<StatedAt> fail_on_origin{};
+  std::vector<std::pair<std::string, StatedAt>> required_versions{};
   std::vector<Exclusion> exclude{};
   std::vector<Override> overrides{};
   std::multimap<std::string, Conversion, std::less<>> conversions{};  // By the real path of the flags.
@@ -108,7 +108,7 @@ struct Config {
   std::vector<PathMention> tied_files{};                              // Those flags and graphs.
   std::vector<Waiver> waivers{};
   std::optional<PathMention> baseline{};
-  std::map<std::string, Origin, std::less<>> locked{};  // The ids that its own file locks.
+  std::map<std::string, StatedAt, std::less<>> locked{};  // The ids that its own file locks.
   Locks locks{};  // Those that bind it: of the configs above it, and of the files that it extends.
 
   // Its own. Not for the defaults, which have none.

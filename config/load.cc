@@ -31,7 +31,7 @@ struct ConfigOrigin {
 struct ConfigPart {
   ConfigOrigin origin{};
   std::string identity{};  // A file's real path, or a preset's name.
-  std::optional<Origin> preset{};
+  std::optional<StatedAt> preset{};
   YamlNode root{};
 };
 
@@ -124,7 +124,7 @@ class ConfigLoader {
       Refuse(entry.at, "the config extends more than the limit of {} files", kMaxExtendedFiles);
     }
     if (std::ranges::find(PresetNames(), name) != PresetNames().end()) {
-      AddPart({.origin = {name}, .identity = name, .preset = Origin{from.path, entry.at, name}});
+      AddPart({.origin = {name}, .identity = name, .preset = StatedAt{from.path, entry.at, name}});
       return;
     }
     const std::string path = DisplayPath(JoinPath(FolderOf(from.path), name));
@@ -186,7 +186,7 @@ class ConfigLoader {
       for (const RuleSetting& setting : config_.settings.rules) {
         const Rule& rule = *setting.rule;
         if (!rule.GoesBy(name) || (rule.definition != nullptr && !config_.definitions.contains(rule.id))) continue;
-        config_.locked.emplace(rule.id, Origin{own.origin.path, item.at});
+        config_.locked.emplace(rule.id, StatedAt{own.origin.path, item.at});
         is_defined = true;
       }
       if (!is_defined) Refuse(item.at, "to lock '{}', this file must define it or extend the file that does", name);

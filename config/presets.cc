@@ -49,7 +49,7 @@ const std::vector<std::string_view>& PresetNames() {
   return names;
 }
 
-RuleLayer ApplyPreset(const Origin& origin, Settings& settings) {
+RuleLayer ApplyPreset(const StatedAt& origin, Settings& settings) {
   const std::string& name = origin.preset;
   const std::vector<RuleSetting> before = settings.rules;
   if (name == "strict" || name == "recommended") settings.strict = name == "strict";

@@ -10,6 +10,6 @@ namespace modellint {
 const std::vector<std::string_view>& PresetNames();
 
 // Applies `origin.preset`, which is one of PresetNames(), and gives what that changed.
-RuleLayer ApplyPreset(const Origin& origin, Settings& settings);
+RuleLayer ApplyPreset(const StatedAt& origin, Settings& settings);
 
 }  // namespace modellint

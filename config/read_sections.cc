@@ -22,7 +22,7 @@ class SectionReader {
 
   void Read(const Record& top) {
     if (const YamlNode* version = top.Find("required-version"))
-      config_.required_versions.emplace_back(version->text, Origin{file_, version->at});
+      config_.required_versions.emplace_back(version->text, StatedAt{file_, version->at});
     for (const YamlNode& item : ReadList(top.Get("exclude"), "'exclude'"))
       config_.exclude.push_back({ReadGlob(item), {file_, item.at}});
     if (const YamlNode* level = top.Find("fail-on")) ReadFailOn(*level);

@@ -28,13 +28,13 @@ void AddStatements(const RuleLayer& layer, const Rule& rule, const Override* fro
 Statements WithoutReplaced(const Statements& all, bool by_override) {
   std::set<std::tuple<const Override*, std::string_view, std::string_view>> seen;
   Statements standing;
-  for (auto statement = all.rbegin(); statement != all.rend(); ++statement) {
-    const StatedOption* option = statement->option;
+  for (size_t i = all.size(); i-- > 0;) {
+    const StatedOption* option = all[i].option;
     const auto [name, part] = option != nullptr
                                   ? std::pair<std::string_view, std::string_view>(option->name, option->part)
                                   : std::pair<std::string_view, std::string_view>();
-    const bool is_last = seen.emplace(by_override ? statement->from_override : nullptr, name, part).second;
-    if (is_last || (option != nullptr && option->adds_up())) standing.push_back(*statement);
+    const bool is_last = seen.emplace(by_override ? all[i].from_override : nullptr, name, part).second;
+    if (is_last || (option != nullptr && option->adds_up())) standing.push_back(all[i]);
   }
   std::ranges::reverse(standing);
   return standing;
@@ -64,10 +64,11 @@ RuleSetting SettingFrom(const Rule& rule, const Statements& statements) {
 std::vector<const Config*> NearestLocks(const Config& config, std::string_view rule_id) {
   std::vector<const Config*> nearest;
   std::set<const Config*> covered;
-  for (auto lock = config.locks.rbegin(); lock != config.locks.rend(); ++lock) {
-    if (!(*lock)->locked.contains(rule_id) || covered.contains(lock->get())) continue;
-    nearest.insert(nearest.begin(), lock->get());
-    for (const auto& outer : (*lock)->locks) covered.insert(outer.get());
+  for (size_t i = config.locks.size(); i-- > 0;) {
+    const Config* lock = config.locks[i].get();
+    if (!lock->locked.contains(rule_id) || covered.contains(lock)) continue;
+    nearest.insert(nearest.begin(), lock);
+    for (const auto& outer : lock->locks) covered.insert(outer.get());
   }
   return nearest;
 }
@@ -262,7 +263,7 @@ std::string LockedSo(const Config& lock, std::string_view rule_id, std::string_v
                      Escape(what));
 }
 
-Error Attempt(const Config& config, const Origin& origin, const Config& lock, std::string_view rule_id,
+Error Attempt(const Config& config, const StatedAt& origin, const Config& lock, std::string_view rule_id,
               std::string_view what) {
   const std::string via = origin.file == config.file() ? "" : fmt::format(" (in the config {})", config.file());
   return Fail("{}:{}: {}{}", origin.FileAndLine(), origin.at.column, LockedSo(lock, rule_id, what), via);

@@ -14,7 +14,7 @@ namespace modellint {
 
 // A severity or an option that some file gives a rule.
 struct Statement {
-  const Origin* origin = nullptr;
+  const StatedAt* origin = nullptr;
   std::optional<Severity> severity{};
   const StatedOption* option = nullptr;
   const Override* from_override = nullptr;
@@ -55,7 +55,7 @@ std::vector<std::string> RulesDespiteExclusion(const Config& config, const GlobT
 // "RULE is locked at FILE:LINE, so WHAT"
 std::string LockedSo(const Config& lock, std::string_view rule_id, std::string_view what);
 // The same, after the place in a file of the config.
-Error Attempt(const Config& config, const Origin& origin, const Config& lock, std::string_view rule_id,
+Error Attempt(const Config& config, const StatedAt& origin, const Config& lock, std::string_view rule_id,
               std::string_view what);
 
 }  // namespace modellint

@@ -9,7 +9,7 @@
 namespace modellint {
 
 // Where a config says something.
-struct Origin {
+struct StatedAt {
   std::string file{};
   ConfigPosition at{};
   std::string preset{};  // If a preset says it; the place is then that of its entry in `extends`.
