@@ -42,6 +42,7 @@ struct Arguments {
   std::string shard;     // `K/N`
   bool changed = false;  // The operands are what a commit changes.
 
+  bool values = false;         // diff, inspect
   std::string against;         // diff
   bool force = false;          // init
   bool allow_partial = false;  // merge

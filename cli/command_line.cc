@@ -83,6 +83,7 @@ class CommandOptions {
     Rules();
     Type();
     Flag("--no-weights", arguments_.no_weights, "Do not read tensor data");
+    Flag("--values", arguments_.values, "List the tensors whose values changed, and by how much");
     Selection();
     Reports();
   }
@@ -90,7 +91,8 @@ class CommandOptions {
   void Inspect() {
     Operands("PATH", "Files, folders and checkpoint prefixes")->required();
     Type();
-    Output({"text", "json", "policy"});
+    Flag("--values", arguments_.values, "Add each tensor's range, mean, spread and histogram");
+    Output({"text", "json", "html", "policy"});
   }
 
   void ListRules() {

@@ -20,10 +20,10 @@ inline ConfigKeys OverrideTargetKeys() { return {"runtime"}; }
 // In the order of TargetRuntime.
 inline ConfigKeys RuntimeNames() { return {"tflite", "tflite-micro", "tflite-gpu", "mediapipe", "opencv"}; }
 inline ConfigKeys ConversionKeys() { return {"flags", "model", "output"}; }
-inline ConfigKeys RestoreKeys() { return {"graph", "checkpoint", "may-differ", "rename"}; }
+inline ConfigKeys RestoreKeys() { return {"graph", "checkpoint", "may-differ", "min-restored", "rename"}; }
 inline ConfigKeys WaiverKeys() { return {"rule", "reason", "path", "subject", "until", "owner"}; }
 inline ConfigKeys CustomRuleKeys() {
-  return {"id", "severity", "summary", "message", "help", "each", "where", "require"};
+  return {"id", "severity", "summary", "message", "help", "each", "within", "where", "require"};
 }
 inline ConfigKeys TestKeys() { return {"in", "matches", "min", "max", "set", "count", "contains", "not"}; }
 inline ConfigKeys CountKeys() { return {"min", "max"}; }

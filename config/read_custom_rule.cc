@@ -88,6 +88,10 @@ CustomRuleSpec ReadCustomRule(const YamlNode& node, const RuleList& built_in) {
     spec.message = {std::string(Trim(ReadName(*message, "'message'"))), message->at};
   }
   spec.each = ReadSpecText(given.Require("each"), "'each'");
+  if (const YamlNode* within = given.Find("within")) {
+    if (ReadText(*within, "'within'") != "served") RefuseUnknown(*within, "scope", {"served"});
+    spec.within_served = within->at;
+  }
   spec.where = ReadConditions(given.Get("where"), "'where'");
   spec.require = ReadConditions(given.Require("require"), "'require'");
   if (spec.require.empty()) Refuse(given.Require("require").at, "'require' is empty, so the rule can never report");

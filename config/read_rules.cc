@@ -91,6 +91,10 @@ OptionValue ReadOptionValue(const YamlNode& node, const OptionSpec& spec) {
     }
     case OptionSpec::Type::kSignatures:
       return ReadSignatureContracts(node, what);
+    case OptionSpec::Type::kNumber:
+      return ReadNumber(node, what);
+    case OptionSpec::Type::kPercent:
+      return Percent{ReadPercent(node, what)};
   }
   return {};
 }

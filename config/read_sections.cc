@@ -167,6 +167,10 @@ class SectionReader {
     std::string graph = ReadTiedFile(given, "graph");
     Restore restore{.checkpoint = ReadPath(given, "checkpoint").path,
                     .may_differ = ReadPatterns(given.Get("may-differ"), "'may-differ'")};
+    if (const YamlNode* share = given.Find("min-restored")) {
+      restore.min_restored = ReadPercent(*share, "'min-restored'");
+      if (*restore.min_restored > 100) Refuse(share->at, "'min-restored' is above 100%, so nothing can pass");
+    }
     for (const YamlEntry& entry : ReadMap(given.Get("rename"), "'rename'")) {
       restore.rename.emplace_back(entry.key.text, ReadText(entry.value, "the checkpoint's prefix"));
     }

@@ -50,6 +50,8 @@ constexpr std::string_view kSchemaFrame = R"json({
     "scalar": {"type": ["string", "number", "boolean"]},
     "texts": {"type": ["array", "string", "null"], "items": {"$ref": "#/definitions/scalar"}},
     "count": {"type": "integer", "minimum": 0},
+    "number": {"type": ["number", "string"], "minimum": 0, "pattern": "^[0-9.]+([Ee][-+]?[0-9]+)?$"},
+    "percent": {"type": "string", "pattern": "^[0-9]+(\\.[0-9]+)? *%$"},
     "size": {"type": ["number", "string"], "minimum": 0, "pattern": "^[0-9]+(\\.[0-9]+)? *(B|[kMGT]B|[KMGT]iB)?$"},
     "dtypes": {"anyOf": [{"$ref": "#/definitions/dtype"}, {"type": ["array", "null"], "items": {"$ref": "#/definitions/dtype"}}]},
     "severity": {"anyOf": [{"enum": ["off", "note", "warning", "error", false]},
@@ -84,6 +86,7 @@ constexpr std::string_view kSchemaFrame = R"json({
         "graph": {"type": "string"},
         "checkpoint": {"description": "A checkpoint's prefix.", "type": "string"},
         "may-differ": {"description": "Patterns of the keys that need not be restored.", "$ref": "#/definitions/texts"},
+        "min-restored": {"description": "The share of the parameters that must be restored, such as 95%.", "$ref": "#/definitions/percent"},
         "rename": {"description": "From a prefix of the graph's keys to the checkpoint's.", "type": ["object", "null"],
                    "additionalProperties": {"$ref": "#/definitions/scalar"}}}},
     "waiver": {"description": "Findings that are accepted.", "type": "object", "additionalProperties": false,
@@ -104,6 +107,7 @@ constexpr std::string_view kSchemaFrame = R"json({
         "message": {"description": "May hold {path}, {value}, {name} and {must}.", "type": "string"},
         "help": {"description": "What to do about a finding.", "type": "string"},
         "each": {"description": "The message type to visit.", "type": "string"},
+        "within": {"description": "Visit only what a signature reaches.", "enum": ["served"]},
         "where": {"description": "Which messages the rule applies to.", "$ref": "#/definitions/conditions"},
         "require": {"description": "What must hold for them.", "$ref": "#/definitions/conditions"}}},
     "conditions": {"type": ["object", "null"], "additionalProperties": {"$ref": "#/definitions/tests"}},
@@ -144,6 +148,10 @@ std::string_view DefinitionOfOption(OptionSpec::Type type) {
       return "dtypes";
     case OptionSpec::Type::kSignatures:
       return "signatures";
+    case OptionSpec::Type::kNumber:
+      return "number";
+    case OptionSpec::Type::kPercent:
+      return "percent";
   }
   return "";
 }

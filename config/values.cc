@@ -1,6 +1,7 @@
 #include "config/values.h"
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 
 #include "base/nearest.h"
@@ -20,6 +21,11 @@ constexpr size_t kLongestPatternShown = 200;
     default:
       Refuse(node.at, "{} must be {}, not a {}", what, wanted, node.kind == YamlNode::Kind::kList ? "list" : "map");
   }
+}
+
+std::optional<double> NumberFromZeroUp(std::string_view text) {
+  const std::optional<double> number = ParseNumber<double>(text);
+  return number && std::isfinite(*number) && *number >= 0 ? number : std::nullopt;
 }
 
 }  // namespace
@@ -76,6 +82,19 @@ int64_t ReadCount(const YamlNode& node, std::string_view what) {
   const std::optional<int64_t> count = ParseNumber<int64_t>(node.text);
   if (!count || *count < 0) RefuseKind(node, what, "a whole number from 0 up");
   return *count;
+}
+
+double ReadNumber(const YamlNode& node, std::string_view what) {
+  const std::optional<double> number = NumberFromZeroUp(node.text);
+  if (!number) RefuseKind(node, what, "a number from 0 up, such as 65504 or 1e4");
+  return *number;
+}
+
+double ReadPercent(const YamlNode& node, std::string_view what) {
+  const std::string_view text = node.text;
+  const auto number = text.ends_with('%') ? NumberFromZeroUp(Trim(text.substr(0, text.size() - 1))) : std::nullopt;
+  if (!number) RefuseKind(node, what, "a percentage, such as 10% or 99.5%");
+  return *number;
 }
 
 Severity ReadSeverity(const YamlNode& node) {

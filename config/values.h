@@ -52,8 +52,11 @@ std::span<const YamlNode> ReadList(const YamlNode& node, std::string_view what);
 std::span<const YamlEntry> ReadMap(const YamlNode& node, std::string_view what);
 
 bool ReadBool(const YamlNode& node, std::string_view what);
-// Not negative.
+// None of these three is negative.
 int64_t ReadCount(const YamlNode& node, std::string_view what);
+double ReadNumber(const YamlNode& node, std::string_view what);
+// 95 for `95%`.
+double ReadPercent(const YamlNode& node, std::string_view what);
 Severity ReadSeverity(const YamlNode& node);
 Pattern ReadPattern(const YamlNode& node, std::string_view what);
 std::vector<Pattern> ReadPatterns(const YamlNode& node, std::string_view what);

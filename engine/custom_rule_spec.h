@@ -49,6 +49,7 @@ struct CustomRuleSpec {
   std::string help{};
   SpecText message{};
   SpecText each{};
+  std::optional<ConfigPosition> within_served{};
   std::vector<ConditionSpec> where{};
   std::vector<ConditionSpec> require{};
 };

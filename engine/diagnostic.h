@@ -8,6 +8,7 @@
 #include "model/place.h"
 #include "model/severity.h"
 #include "model/unchecked.h"
+#include "model/weights/value_changes.h"
 
 namespace modellint {
 
@@ -40,8 +41,9 @@ struct Diagnostic {
 struct CheckedModel {
   std::string path;
   std::string kind;
-  int suppressed = 0;         // Its part of the run's count.
-  bool not_compared = false;  // In a diff.
+  int suppressed = 0;                    // Its part of the run's count.
+  bool not_compared = false;             // In a diff.
+  std::optional<ValueChanges> values{};  // With `diff --values`.
 };
 
 // What a report says about a rule, which may come from a config that the reader of the report lacks.

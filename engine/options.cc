@@ -28,6 +28,7 @@ std::string_view OptionTypeName(OptionSpec::Type type) {
     case OptionSpec::Type::kPatterns:
       return "list of patterns";
     case OptionSpec::Type::kCount:
+    case OptionSpec::Type::kNumber:
       return "number";
     case OptionSpec::Type::kSize:
       return "size";
@@ -35,6 +36,8 @@ std::string_view OptionTypeName(OptionSpec::Type type) {
       return "list of dtypes";
     case OptionSpec::Type::kSignatures:
       return "map of signatures";
+    case OptionSpec::Type::kPercent:
+      return "percentage";
   }
   return "";
 }

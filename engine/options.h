@@ -19,7 +19,7 @@ namespace modellint {
 // An option that a rule takes in the config, without its C++ type: see Option.
 struct OptionSpec {
   // In the order of OptionValue.
-  enum class Type { kText, kTexts, kPatterns, kCount, kSize, kDtypes, kSignatures };
+  enum class Type { kText, kTexts, kPatterns, kCount, kSize, kDtypes, kSignatures, kNumber, kPercent };
 
   std::string_view name;
   Type type;
@@ -43,8 +43,12 @@ struct ByteSize {
   int64_t bytes = 0;
 };
 
+struct Percent {
+  double value = 0;  // 10 for `10%`.
+};
+
 using OptionValue = std::variant<std::string, std::vector<std::string>, std::vector<Pattern>, int64_t, ByteSize,
-                                 std::vector<DataType>, SignatureContracts>;
+                                 std::vector<DataType>, SignatureContracts, double, Percent>;
 
 // The one declaration of an option. A rule lists it in `options`, and asks Reporter::Get for its value.
 template <typename T>

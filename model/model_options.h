@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -32,6 +33,7 @@ struct Restore {
   std::string checkpoint;  // The path as it was given: a prefix, a file or a folder.
   std::vector<Pattern> may_differ{};
   std::vector<std::pair<std::string, std::string>> rename{};  // From the start of the graph's key to the checkpoint's.
+  std::optional<double> min_restored{};                       // In percent of the model's parameters.
 };
 
 // A folder as a server sees it, and where its content is here.
