@@ -38,6 +38,10 @@ Result<Outcome> RunCommandLine(int argc, const char* const* argv) {
   }
   SilenceProtobufLog();
   AllowManyOpenFiles();
+#ifdef MODELLINT_SANITIZED
+  // ThreadSanitizer cannot see the guards of protobuf's statics, so they are made before there is a second thread.
+  google::protobuf::DescriptorPool::generated_pool();
+#endif
 #ifdef MODELLINT_ADDRESS_SANITIZED
   // Unlike the system's allocator, AddressSanitizer's hangs in a child that was forked while another thread held it.
   SetJobs(1);
