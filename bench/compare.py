@@ -13,7 +13,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from timing import measure
+from timing import Measurement, measure
 
 WORKLOADS_SCRIPT = Path(__file__).with_name("workloads.py")
 
@@ -42,6 +42,19 @@ TARGETS = {
     "safetensors": Target("safetensors, 2 GiB", "model.safetensors", 1.3, 64, ("cat",)),
     "tarball": Target("ResNet-50 in a `.tar.gz`", "model.tar.gz", 1.5, 64, ("gzip", "-t")),
 }
+VALUES_TARGET = Target("`inspect --values`, 2 GiB", ".", 1 / 3, 64)
+
+
+def print_row(target: Target, rival: str, theirs: Measurement, ours: Measurement) -> bool:
+    speedup = theirs.seconds / ours.seconds
+    met = speedup >= target.times_faster and ours.mebibytes <= target.mebibytes
+    print(
+        f"| {target.title} | {rival}: {theirs.seconds:.2f} s, {theirs.mebibytes:.0f} MiB "
+        f"| {ours.seconds * 1000:.1f} ms, {ours.mebibytes:.0f} MiB | {speedup:.{0 if speedup >= 10 else 2}f} "
+        f"| {target.times_faster:.3g}, {target.mebibytes} MiB{'' if met else ' (missed)'} |",
+        flush=True,
+    )
+    return met
 
 
 def compare(program: Path, folder: Path, name: str, tensorflow_runs: int) -> bool:
@@ -54,15 +67,14 @@ def compare(program: Path, folder: Path, name: str, tensorflow_runs: int) -> boo
         rival = "TensorFlow"
         theirs = measure([sys.executable, WORKLOADS_SCRIPT, folder, "--read", name], tensorflow_runs)
     ours = measure([program, "check", "--no-config", folder / name / target.path], runs=15)
-    speedup = theirs.seconds / ours.seconds
-    met = speedup >= target.times_faster and ours.mebibytes <= target.mebibytes
-    print(
-        f"| {target.title} | {rival}: {theirs.seconds:.2f} s, {theirs.mebibytes:.0f} MiB "
-        f"| {ours.seconds * 1000:.1f} ms, {ours.mebibytes:.0f} MiB | {speedup:.{0 if speedup >= 10 else 2}f} "
-        f"| {target.times_faster}, {target.mebibytes} MiB{'' if met else ' (missed)'} |",
-        flush=True,
-    )
-    return met
+    return print_row(target, rival, theirs, ours)
+
+
+def compare_values(program: Path, workload: Path) -> bool:
+    """Prints the row of `inspect --values` against `check`, and says whether its targets are met."""
+    check = measure([program, "check", "--no-config", workload], runs=15)
+    values = measure([program, "inspect", "--values", workload], runs=15)
+    return print_row(VALUES_TARGET, "`check`", check, values)
 
 
 def main() -> int:
@@ -80,6 +92,8 @@ def main() -> int:
 
     print("| workload | compared with | modellint | times faster | target |\n|---|---|---|---|---|")
     met = [compare(args.program.resolve(), args.folder, name, args.tensorflow_runs) for name in names]
+    if "ckpt" in names:
+        met.append(compare_values(args.program.resolve(), args.folder / "ckpt"))
     return 0 if all(met) else 1
 
 

@@ -26,10 +26,8 @@ Result<Outcome> RunCheck(const Arguments& arguments) {
   std::optional<Commit> commit;
   const Result<Discovery> targets = SelectTargets(arguments, commit);
   if (!targets) return targets.error();
-  const auto load = [](const ModelSource& source, const ModelOptions& options) -> Result<LoadedModel> {
-    return LoadedModel{.model = Model::Load(source, options)};
-  };
-  Result<Outcome> outcome = RunOverModels(arguments, RunKind::kCheck, *targets, load, commit ? commit->tree() : Disk());
+  Result<Outcome> outcome =
+      RunOverModels(arguments, RunKind::kCheck, *targets, LoadAlone, commit ? commit->tree() : Disk());
   if (commit && outcome && *outcome == Outcome::kFindings && !arguments.quiet) MentionUnstagedFiles(*commit, *targets);
   return outcome;
 }

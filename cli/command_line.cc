@@ -90,6 +90,7 @@ class CommandOptions {
 
   void Inspect() {
     Operands("PATH", "Files, folders and checkpoint prefixes")->required();
+    Config();
     Type();
     Flag("--values", arguments_.values, "Add each tensor's range, mean, spread and histogram");
     Output({"text", "json", "html", "policy"});

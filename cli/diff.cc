@@ -11,6 +11,7 @@
 #include "cli/run/run.h"
 #include "cli/run/targets.h"
 #include "formats/formats.h"
+#include "formats/tensorflow/model_kind.h"
 #include "model/comparison.h"
 
 namespace modellint {
@@ -18,16 +19,18 @@ namespace {
 
 constexpr std::string_view kComparableKinds = "model that diff compares";
 
-std::unique_ptr<Model> LoadPromises(const ModelSource& source, ModelOptions options) {
-  options.depth = ReadDepth::kPromises;
-  options.restores.clear();
-  return Model::Load(source, options);
+// A frozen graph promises nothing, but has values.
+bool IsComparedBy(const Arguments& arguments, const ModelSource& source) {
+  if (IsComparable(source)) return true;
+  if (!arguments.values || (source.kind != kMessageKind && source.kind != ModelKind::kGraph)) return false;
+  const std::unique_ptr<Model> model = Model::Load(source, {.depth = ReadDepth::kPromises});
+  return model && (model->kind() == ModelKind::kGraph || (source.is_named && model->document_fault()));
 }
 
-Result<ModelSource> TheModelAt(const std::string& path) {
+Result<ModelSource> TheModelAt(const Arguments& arguments, const std::string& path) {
   Result<Discovery> found = Discover(Disk(), Formats(), {&path, 1});
   if (!found) return found.error();
-  std::erase_if(found->models, [](const ModelSource& source) { return !IsComparable(source); });
+  std::erase_if(found->models, [&](const ModelSource& source) { return !IsComparedBy(arguments, source); });
   if (found->models.size() == 1) return found->models.front();
   if (found->models.empty()) return Fail("{} is no {}, and holds none", Escape(path), kComparableKinds);
   std::vector<std::string> paths;
@@ -37,17 +40,17 @@ Result<ModelSource> TheModelAt(const std::string& path) {
 
 Result<Outcome> DiffTwoModels(const Arguments& arguments) {
   if (arguments.operands.size() != 2) return Fail("diff takes two models, OLD and NEW, or --against GIT_REF");
-  const Result<ModelSource> before = TheModelAt(arguments.operands[0]);
+  const Result<ModelSource> before = TheModelAt(arguments, arguments.operands[0]);
   if (!before) return before.error();
-  const Result<ModelSource> after = TheModelAt(arguments.operands[1]);
+  const Result<ModelSource> after = TheModelAt(arguments, arguments.operands[1]);
   if (!after) return after.error();
   if (before->promises.tensors != after->promises.tensors) {
     return Fail("of {} and {}, only one is a checkpoint; compare two models of one kind", Escape(before->path),
                 Escape(after->path));
   }
   const auto load = [&](const ModelSource& source, const ModelOptions& options) -> Result<LoadedModel> {
-    LoadedModel pair{LoadPromises(*before, {.checked_folders = options.checked_folders}),
-                     LoadPromises(source, options)};
+    LoadedModel pair{Model::Load(*before, OptionsForOldModel(options)),
+                     Model::Load(source, OptionsForComparing(options))};
     if (!pair.previous || !pair.model) {
       return Fail("{} is no {}", Escape(pair.previous ? source.path : before->path), kComparableKinds);
     }
@@ -60,13 +63,12 @@ Result<Outcome> DiffTwoModels(const Arguments& arguments) {
   return RunOverModels(arguments, RunKind::kDiff, {.models = {*after}}, load);
 }
 
-void KeepComparable(Discovery& targets) {
-  for (const ModelSource& source : targets.models) {
-    if (source.is_named && !IsComparable(source))
-      targets.unchecked.push_back({source.path, fmt::format("it is no {}", kComparableKinds)});
-  }
-  targets.skipped +=
-      static_cast<int>(std::erase_if(targets.models, [](const ModelSource& source) { return !IsComparable(source); }));
+void KeepComparable(const Arguments& arguments, Discovery& targets) {
+  targets.skipped += static_cast<int>(std::erase_if(targets.models, [&](const ModelSource& source) {
+    if (IsComparedBy(arguments, source)) return false;
+    if (source.is_named) targets.unchecked.push_back({source.path, fmt::format("it is no {}", kComparableKinds)});
+    return true;
+  }));
 }
 
 Result<Outcome> DiffAgainstRevision(const Arguments& arguments) {
@@ -74,10 +76,10 @@ Result<Outcome> DiffAgainstRevision(const Arguments& arguments) {
   if (!revision) return revision.error();
   Result<Discovery> targets = SelectTargets(arguments);
   if (!targets) return targets.error();
-  KeepComparable(*targets);
+  KeepComparable(arguments, *targets);
   OldModels old_models(**revision, arguments.against);
   const auto load = [&](const ModelSource& source, const ModelOptions& options) -> Result<LoadedModel> {
-    std::unique_ptr<Model> model = LoadPromises(source, options);
+    std::unique_ptr<Model> model = Model::Load(source, OptionsForComparing(options));
     if (!model) return LoadedModel{};
     Result<OldModel> old = old_models.Of(*model);
     if (!old) return old.error();
@@ -98,6 +100,7 @@ Result<Outcome> DiffAgainstRevision(const Arguments& arguments) {
 }  // namespace
 
 Result<Outcome> RunDiff(const Arguments& arguments) {
+  if (arguments.values && arguments.no_weights) return Fail("give --values or --no-weights, not both");
   return arguments.against.empty() ? DiffTwoModels(arguments) : DiffAgainstRevision(arguments);
 }
 

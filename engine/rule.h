@@ -29,6 +29,7 @@ struct Rule {
   std::string_view takes_over{};     // A released rule that reported its faults. Waivers and baselines of that apply.
   bool reports_unreadable = false;   // Other rules may be silent because of its fault, so `--select` leaves it on.
   bool scans_values = false;         // Values are scanned for NaN only if such a rule is on.
+  bool opens_values = false;         // Once it has an option, it needs ModelOptions::opens_values.
   bool compares_models = false;      // Runs in `diff`, which runs no other rules.
   const void* definition = nullptr;  // For the `check` of a rule that is made at run time.
 

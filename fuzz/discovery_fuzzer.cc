@@ -29,7 +29,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const std::string root = folder.path();
   const Result<Discovery> found = Discover(Disk(), Formats(), {&root, 1});
   for (const ModelSource& source : found->models) {
-    const auto model = Model::Load(source);
+    const auto model = Model::Load(source, {.opens_values = true});
     if (!model) continue;
     RunRules(*model, settings);
     InventoryOf(*model);

@@ -66,6 +66,16 @@ bool IsCalledByPosition(const SignatureSpec& signature) {
 
 bool IsComparable(const ModelSource& source) { return source.promises.signatures || source.promises.tensors; }
 
+ModelOptions OptionsForComparing(ModelOptions options) {
+  options.depth = options.opens_values ? ReadDepth::kStructure : ReadDepth::kPromises;
+  options.restores.clear();
+  return options;
+}
+
+ModelOptions OptionsForOldModel(const ModelOptions& of_new) {
+  return OptionsForComparing({.opens_values = of_new.opens_values, .checked_folders = of_new.checked_folders});
+}
+
 std::vector<GraphPair> GraphPair::AllIn(const Model& model) {
   std::vector<GraphPair> pairs;
   if (model.previous() == nullptr || !model.source().promises.signatures || model.WhyNotComparable()) return pairs;

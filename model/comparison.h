@@ -13,6 +13,10 @@ namespace modellint {
 // Whether the model has something that `diff` compares.
 bool IsComparable(const ModelSource& source);
 
+// Read no more than the comparison needs. What the config says is about the new model alone.
+ModelOptions OptionsForComparing(ModelOptions options);
+ModelOptions OptionsForOldModel(const ModelOptions& of_new);
+
 // "signature 'a'"; "the model" for the one without a name.
 std::string DescribeSignature(const std::string& name);
 // Whether callers can give its inputs and take its outputs by number.

@@ -55,6 +55,16 @@ bool IsLfsPointer(std::string_view content) {
   return content.size() <= kMaxLfsPointerBytes && content.starts_with("version https://git-lfs.github.com/spec/");
 }
 
+std::optional<uint64_t> SizeBehindLfsPointer(const File& file) {
+  const Result<std::string> text = file.ReadAll(kMaxLfsPointerBytes);
+  if (!text || !IsLfsPointer(*text)) return std::nullopt;
+  constexpr std::string_view kKey = "size ";
+  for (const std::string_view line : Split(*text, '\n')) {
+    if (line.starts_with(kKey)) return ParseNumber<uint64_t>(Trim(line.substr(kKey.size())));
+  }
+  return std::nullopt;
+}
+
 std::optional<FileFault> ExplainForeignContent(const File& file) {
   const Result<std::string> head = file.Read(0, 4096);
   if (!head) return Unreadable(file.path(), head.error());

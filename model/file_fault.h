@@ -35,6 +35,8 @@ FileFault Unreadable(const std::string& path, const Error& cause);
 
 inline constexpr size_t kMaxLfsPointerBytes = 1023;
 bool IsLfsPointer(std::string_view content);
+// Nothing if the file is no such pointer.
+std::optional<uint64_t> SizeBehindLfsPointer(const File& file);
 // A Git LFS pointer, a web page or an archive in the place of the expected file.
 std::optional<FileFault> ExplainForeignContent(const File& file);
 // For a binary file that has already failed, since a healthy one can begin with any bytes: it is empty, is foreign

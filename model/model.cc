@@ -68,12 +68,29 @@ bool Model::IsOutside(const std::string& path) const {
                               [&](const std::string& folder) { return IsWithin(real, folder); });
 }
 
-std::vector<ModelFile> Model::Files() const {
+std::set<std::string> Model::Paths() const {
   const std::vector<std::string> others = OtherFiles();
   std::set<std::string> paths(others.begin(), others.end());
   paths.insert(source_.file);
+  return paths;
+}
+
+Result<uint64_t> Model::FullSize() const {
+  for (const FileFault& found : WhyIncomplete()) {
+    if (found.kind != FileFault::Kind::kLfsPointer) return Error{found.fault.message};
+  }
+  uint64_t total = 0;
+  for (const std::string& path : Paths()) {
+    const Result<File> file = tree().Open(path);
+    if (!file) return Error{Unreadable(path, file.error()).fault.message};
+    total += SizeBehindLfsPointer(*file).value_or(file->size());
+  }
+  return total;
+}
+
+std::vector<ModelFile> Model::Files() const {
   std::vector<ModelFile> files;
-  for (const std::string& path : paths) {
+  for (const std::string& path : Paths()) {
     if (const Result<File> file = tree().Open(path)) files.push_back({path, file->size()});
   }
   return files;

@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -67,6 +68,8 @@ class Model {
 
   // Those that can be read, sorted by path.
   std::vector<ModelFile> Files() const;
+  // Their bytes, with a Git LFS pointer as what it stands for. Fails if a file is missing or cannot be read.
+  Result<uint64_t> FullSize() const;
   // What the `file` rules report.
   virtual std::vector<FileFault> FileFaults() const { return {}; }
   // What its reader finds beyond that. It is reported under each rule that is on, beside what the rule itself finds, so
@@ -127,6 +130,8 @@ class Model {
 
  private:
   struct Summaries;
+
+  std::set<std::string> Paths() const;
 
   ModelSource source_;
   ModelOptions options_;

@@ -51,6 +51,7 @@ struct ModelOptions {
   std::vector<Pattern> custom_objects{};  // The classes and functions that the program gives to Keras.
   TargetRuntime runtime = TargetRuntime::kStock;
   ReadDepth depth = ReadDepth::kValues;
+  bool opens_values = false;  // Whether TensorValues may be asked for. It needs at least ReadDepth::kStructure.
   std::vector<Conversion> conversions{};
   std::vector<Restore> restores{};
   std::vector<ModelRoot> model_roots{};

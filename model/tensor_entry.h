@@ -10,8 +10,21 @@
 #include "model/shape.h"
 #include "model/tensor_content.h"
 #include "model/value_scan.h"
+#include "model/weights/tensor_coding.h"
 
 namespace modellint {
+
+enum class TensorRole : uint8_t {
+  kParameter,
+  kOptimizer,  // State that only training needs.
+  kCopy,       // A parameter that is also stored under another key.
+  kOther,      // A counter, a metric, a shape, a text.
+};
+
+// For a stored variable of which nothing else is known.
+TensorRole RoleByType(DataType dtype, const Shape& shape);
+// For a constant of a graph, whose wide integers are shapes and indexes.
+TensorRole RoleOfConstant(DataType dtype);
 
 // A tensor whose values a model holds: a stored variable, or a constant of two or more elements.
 struct TensorEntry {
@@ -25,12 +38,17 @@ struct TensorEntry {
   TensorContent content{};            // Valid as long as the model. Empty if there are no plain bytes.
   std::vector<std::string> slices{};  // Each as "[0:100, :]".
   std::string variable{};             // The name that a person gave it, where `name` is a key that does not tell.
+  std::string stem{};                 // For want of that: a name that tells more than the key, or outlasts an export.
+  TensorRole role = TensorRole::kParameter;
+  TensorCoding coding{};
+
+  const std::string& Label() const { return !variable.empty() ? variable : stem.empty() ? name : stem; }
 };
 
 using TensorVisitor = std::function<void(const TensorEntry&)>;
 
 enum class TensorChoice {
-  kWeights,  // Where a model keeps its weights apart from its graph, without the graph's constants.
+  kWeights,  // Where a model keeps its weights apart from its graph, without the graph's small constants.
   kAll,
 };
 

@@ -1,4 +1,7 @@
+#include <array>
 #include <map>
+
+#include <fmt/core.h>
 
 #include "report/inventory.h"
 #include "report/json_text.h"
@@ -60,33 +63,62 @@ ReportJson GraphJson(const GraphSummary& graph) {
   return json;
 }
 
-ReportJson TensorJson(const InventoryTensor& tensor) {
-  return {{"name", tensor.name},
-          {"dtype", DtypeJson(tensor.dtype)},
-          {"shape", ShapeJson(tensor.shape)},
-          {"bytes", tensor.bytes},
-          {"slices", tensor.slices}};
+ReportJson ValuesJson(const ValueStatistics& values) {
+  const ValueRange& range = values.range;
+  const auto if_finite = [&](double number) { return range.finite > 0 ? ReportJson(number) : ReportJson(); };
+  return {{"min", if_finite(range.min)},
+          {"max", if_finite(range.max)},
+          {"mean", if_finite(range.Mean())},
+          {"std", if_finite(values.deviation)},
+          {"zeros", range.zeros},
+          {"nan", range.nans},
+          {"inf", range.infinities},
+          {"histogram", values.histogram}};
+}
+
+ReportJson TensorJson(const InventoryTensor& tensor, bool with_values) {
+  constexpr std::array<std::string_view, 4> kRoleNames = {"parameter", "optimizer", "copy", "other"};
+  ReportJson json = {{"name", tensor.name},
+                     {"variable", TextOrNull(tensor.variable)},
+                     {"role", kRoleNames.at(static_cast<size_t>(tensor.role))},
+                     {"dtype", DtypeJson(tensor.dtype)},
+                     {"shape", ShapeJson(tensor.shape)},
+                     {"bytes", tensor.bytes},
+                     {"slices", tensor.slices}};
+  if (with_values) json["values"] = tensor.values ? ValuesJson(*tensor.values) : ReportJson();
+  return json;
 }
 
 ReportJson ModelFileJson(const ModelFile& file) { return {{"path", file.path}, {"bytes", file.bytes}}; }
 
-ReportJson InventoryModelJson(const Inventory& model) {
+ReportJson JsonWithoutTensors(const Inventory& model) {
   return {{"path", model.path},
           {"kind", model.kind},
           {"message", TextOrNull(model.message_type)},
           {"bytes", TotalBytes(model.files)},
+          {"parameters", model.Parameters()},
+          {"optimizer_bytes", model.BytesOf(TensorRole::kOptimizer)},
+          {"duplicate_bytes", model.BytesOf(TensorRole::kCopy)},
           {"files", InventoryArray(model.files, ModelFileJson)},
           {"graphs", InventoryArray(model.graphs, GraphJson)},
-          {"tensors", InventoryArray(model.tensors, TensorJson)},
           {"problems", model.problems}};
 }
 
 }  // namespace
 
-std::string InventoryJson(std::span<const Inventory> models) {
-  ReportJson array = ReportJson::array();
-  for (const Inventory& model : models) array.push_back(InventoryModelJson(model));
-  return JsonText({{"version", 1}, {"models", std::move(array)}}, 2) + "\n";
+void WriteInventoryJson(std::span<const Inventory> models, const TextSink& write) {
+  write("{\n  \"version\": 1,\n  \"models\": [");
+  for (const Inventory& model : models) {
+    write(&model == models.data() ? "\n    {" : ",\n    {");
+    const ReportJson members = JsonWithoutTensors(model);
+    for (const auto& [key, value] : members.items())
+      write(fmt::format("\n      \"{}\": {},", key, ReplaceEvery(JsonText(value, 2), "\n", "\n      ")));
+    write("\n      \"tensors\": ");
+    const auto tensor_json = [&](const InventoryTensor& tensor) { return TensorJson(tensor, model.has_values); };
+    WriteJsonLines(model.tensors, "      ", tensor_json, write);
+    write("\n    }");
+  }
+  write("\n  ]\n}\n");
 }
 
 }  // namespace modellint

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <utility>
 #include <vector>
 
@@ -7,60 +8,21 @@
 
 #include "base/text.h"
 #include "base/unicode.h"
+#include "report/figures.h"
 #include "report/inventory.h"
+#include "report/inventory_wording.h"
 #include "report/wording.h"
 
 namespace modellint {
 namespace {
 
-using TableRow = std::vector<std::string>;
-
-// Escapes the cells and lines their columns up. A very long cell pushes only its own row out.
-void AppendTable(std::vector<TableRow> rows, std::string_view margin, std::string& out) {
-  constexpr size_t kWidestColumn = 72;
-  std::vector<size_t> widths;
-  for (TableRow& row : rows) {
-    widths.resize(std::max(widths.size(), row.size()));
-    for (size_t i = 0; i < row.size(); ++i) {
-      row[i] = Escape(row[i]);
-      widths[i] = std::max(widths[i], std::min(CountCodePoints(row[i]), kWidestColumn));
-    }
-  }
-  for (const TableRow& row : rows) {
-    out += margin;
-    for (size_t i = 0; i < row.size(); ++i) {
-      out += row[i];
-      if (i + 1 < row.size()) out.append(widths[i] + 2 - std::min(widths[i], CountCodePoints(row[i])), ' ');
-    }
-    out += '\n';
-  }
-}
-
-void AddPortRows(std::string_view role, const std::vector<PortSpec>& ports, std::vector<TableRow>& rows) {
-  for (const PortSpec& port : ports) {
-    const bool is_sparse = port.spec.encoding == TensorSpec::Encoding::kSparse;
-    rows.push_back({port.position ? fmt::format("{} {}", role, *port.position) : std::string(role), port.key,
-                    (is_sparse ? "sparse " : "") + port.spec.ToString(),
-                    fmt::format("{}", fmt::join(port.tensors, ", "))});
-    if (const auto& given = port.quantization) {
-      rows.back().push_back(fmt::format("scale {}, zero point {}", given->scale, given->zero_point));
-    }
-  }
-}
-
 void AppendSignatures(const GraphSummary& graph, std::string& out) {
   for (const SignatureSpec& signature : graph.signatures) {
     out += signature.name.empty() ? "    interface" : "    signature " + Escape(signature.name);
     out += signature.method.empty() ? "\n" : fmt::format(" ({})\n", Escape(signature.method));
-    std::vector<TableRow> rows;
-    AddPortRows("input", signature.inputs.ports, rows);
-    AddPortRows("output", signature.outputs.ports, rows);
-    AppendTable(std::move(rows), "      ", out);
+    out += TableText(PortRows(signature), "      ");
   }
-  std::vector<TableRow> rows;
-  AddPortRows("placeholder", graph.placeholders, rows);
-  for (TableRow& row : rows) row.pop_back();  // The tensor's name is the node's.
-  AppendTable(std::move(rows), "    ", out);
+  out += TableText(PlaceholderRows(graph), "    ");
 }
 
 void AppendWrappedList(std::string_view label, const std::vector<std::string>& items, std::string& out) {
@@ -75,11 +37,8 @@ void AppendWrappedList(std::string_view label, const std::vector<std::string>& i
 }
 
 void AppendOps(const GraphSummary& graph, std::string& out) {
-  std::vector<OpUse> ops = graph.ops;
-  std::ranges::stable_sort(ops, std::greater(), &OpUse::count);
   std::vector<std::string> counts;
-  counts.reserve(ops.size());
-  for (const OpUse& use : ops) counts.push_back(fmt::format("{} {}", use.op, use.count));
+  for (const OpUse& use : OpsByCount(graph)) counts.push_back(fmt::format("{} {}", use.op, use.count));
   AppendWrappedList("ops", counts, out);
   std::vector<std::string> versions;
   for (const OpUse& use : graph.ops) {
@@ -88,57 +47,79 @@ void AppendOps(const GraphSummary& graph, std::string& out) {
   AppendWrappedList("operators to link", versions, out);
 }
 
-void AppendGraph(const GraphSummary& graph, std::string& out) {
-  out += graph.tags.empty() ? "  graph" : Escape(fmt::format("  meta graph {{{}}}", fmt::join(graph.tags, ", ")));
-  out += ": " + Counted(graph.nodes, graph.terms.node);
-  if (graph.functions > 0) out += ", " + Counted(graph.functions, graph.terms.function);
-  if (!graph.written_by.empty()) out += fmt::format(", written by {} {}", graph.terms.writer, Escape(graph.written_by));
-  out += '\n';
+std::string GraphText(const GraphSummary& graph) {
+  std::string out = fmt::format("  {}\n", Escape(GraphHeadline(graph)));
   AppendSignatures(graph, out);
   AppendOps(graph, out);
-  if (!graph.age.oldest_release.empty()) {
-    out += fmt::format("    oldest {} with these ops: {}", graph.terms.release, Escape(graph.age.oldest_release));
-    if (!graph.age.limiting_ops.empty()) out += fmt::format(" (for {})", QuotedList(graph.age.limiting_ops));
-    out += graph.age.may_be_older ? " or earlier\n" : "\n";
-  }
-  if (!graph.age.unknown_ops.empty())
-    out += "    ops of no known release: " + Escape(QuotedList(graph.age.unknown_ops)) + "\n";
-  if (graph.device)
-    out += fmt::format("    arena: at least {}\n", HumanBytes(static_cast<uint64_t>(graph.device->arena_bytes)));
+  for (const std::string& fact : GraphFacts(graph)) out += fmt::format("    {}\n", Escape(fact));
+  return out;
 }
 
-void AppendTensors(const std::vector<InventoryTensor>& tensors, std::string& out) {
-  constexpr size_t kSlicesShown = 4;
-  uint64_t total = 0;
-  std::vector<TableRow> rows;
-  for (const InventoryTensor& tensor : tensors) {
-    total += static_cast<uint64_t>(tensor.bytes);
-    rows.push_back({tensor.name, TensorSpec{.dtype = tensor.dtype, .shape = tensor.shape}.ToString(),
-                    HumanBytes(static_cast<uint64_t>(tensor.bytes))});
-    if (tensor.slices.empty()) continue;
-    const std::span<const std::string> shown(tensor.slices.data(), std::min(tensor.slices.size(), kSlicesShown));
-    rows.back().push_back(fmt::format("{}: {}{}", Counted(std::ssize(tensor.slices), "slice"), fmt::join(shown, " "),
-                                      shown.size() < tensor.slices.size() ? " ..." : ""));
+// A character for each two bins. Only an empty pair is blank, so that outliers show.
+std::string BarChart(const Histogram& histogram) {
+  constexpr std::array<std::string_view, 8> kBars = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+  std::array<uint64_t, kHistogramBins / 2> pairs{};
+  for (size_t bin = 0; bin < kHistogramBins; ++bin) pairs.at(bin / 2) += histogram[bin];
+  const auto highest = static_cast<double>(std::ranges::max(pairs));
+  std::string chart;
+  for (const uint64_t count : pairs) {
+    chart += count == 0 ? " " : kBars.at(static_cast<size_t>(static_cast<double>(count) / highest * 7.999));
   }
-  if (!rows.empty()) out += fmt::format("  {}, {}\n", Counted(std::ssize(rows), "tensor"), HumanBytes(total));
-  AppendTable(std::move(rows), "    ", out);
+  return chart;
+}
+
+TableRow TensorRow(const InventoryTensor& tensor, bool with_values) {
+  TableRow row = {tensor.Label(), FormText(tensor), HumanBytes(static_cast<uint64_t>(tensor.bytes))};
+  if (with_values) {
+    std::ranges::move(ValueCells(tensor), std::back_inserter(row));
+    row.push_back(tensor.values && tensor.values->range.finite > 0 ? BarChart(tensor.values->histogram) : "");
+  }
+  std::vector<std::string> notes = {NonFiniteNote(tensor), std::string(RoleNote(tensor)), SlicesNote(tensor),
+                                    tensor.variable.empty() ? "" : "key " + tensor.name};
+  std::erase(notes, "");
+  row.push_back(fmt::format("{}", fmt::join(notes, "; ")));
+  return row;
+}
+
+std::string TensorsHeadline(const Inventory& model) {
+  uint64_t total = 0;
+  for (const InventoryTensor& tensor : model.tensors) total += tensor.BytesTaken();
+  const uint64_t parameters = model.Parameters();
+  std::string line = fmt::format("  {}, {}: {} parameter{}", Counted(std::ssize(model.tensors), "tensor"),
+                                 HumanBytes(total), GroupedDigits(parameters), parameters == 1 ? "" : "s");
+  for (const auto& [role, what] :
+       {std::pair(TensorRole::kOptimizer, "of optimizer state"), std::pair(TensorRole::kCopy, "stored twice")}) {
+    if (const uint64_t bytes = model.BytesOf(role); bytes > 0)
+      line += fmt::format("; {} {} ({})", HumanBytes(bytes), what, ShareText(bytes, total));
+  }
+  return line + '\n';
+}
+
+void WriteTensors(const Inventory& model, const TextSink& write) {
+  if (model.tensors.empty()) return;
+  write(TensorsHeadline(model));
+  TableRow headings = {"name", "type", "size"};
+  headings.insert(headings.end(), std::begin(kValueHeadings), std::end(kValueHeadings));
+  headings.emplace_back("histogram");
+  const size_t first = model.has_values ? 1 : 0;
+  const auto row_at = [&](size_t i) {
+    return i < first ? headings : TensorRow(model.tensors[i - first], model.has_values);
+  };
+  WriteTable(first + model.tensors.size(), row_at, "    ", write);
 }
 
 }  // namespace
 
-std::string InventoryText(std::span<const Inventory> models) {
-  std::string out;
+void WriteInventoryText(std::span<const Inventory> models, const TextSink& write) {
+  const TextSink write_lines = [&](std::string_view lines) { write(AsPlainLog(lines)); };
   for (const Inventory& model : models) {
-    if (!out.empty()) out += '\n';
-    const std::string_view what =
-        model.kind == kMessageKind && !model.message_type.empty() ? std::string_view(model.message_type) : model.kind;
-    out += fmt::format("{}: {}, {} in {}\n", Escape(model.path), what, HumanBytes(TotalBytes(model.files)),
-                       Counted(std::ssize(model.files), "file"));
-    for (const GraphSummary& graph : model.graphs) AppendGraph(graph, out);
-    AppendTensors(model.tensors, out);
-    for (const std::string& problem : model.problems) out += "  problem: " + Escape(problem) + "\n";
+    if (&model != models.data()) write("\n");
+    write_lines(fmt::format("{}: {}, {} in {}\n", Escape(model.path), KindText(model),
+                            HumanBytes(TotalBytes(model.files)), Counted(std::ssize(model.files), "file")));
+    for (const GraphSummary& graph : model.graphs) write_lines(GraphText(graph));
+    WriteTensors(model, write_lines);
+    for (const std::string& problem : model.problems) write_lines("  problem: " + Escape(problem) + "\n");
   }
-  return AsPlainLog(out);
 }
 
 }  // namespace modellint

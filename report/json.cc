@@ -1,8 +1,8 @@
 #include "report/json.h"
 
 #include <charconv>
-#include <climits>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
 #include <utility>
@@ -33,12 +33,27 @@ void PutPath(ReportJson& json, const std::string& key, const std::string& path) 
 
 ReportJson NumberOrNull(int number) { return number == 0 ? ReportJson() : ReportJson(number); }
 
+ReportJson ValueChangesAsJson(const ValueChanges& changes) {
+  const auto or_null = [](std::optional<double> number) { return number ? ReportJson(*number) : ReportJson(); };
+  ReportJson changed = ReportJson::array();
+  for (const TensorChange& change : changes.changed) {
+    changed.push_back({{"name", change.name},
+                       {"relative", or_null(change.relative)},
+                       {"max_abs", or_null(change.max_abs)},
+                       {"changed", change.changed},
+                       {"values", change.values}});
+  }
+  return {{"identical", changes.identical}, {"changed", std::move(changed)}, {"added", changes.added},
+          {"removed", changes.removed},     {"reshaped", changes.reshaped},  {"unreadable", changes.unreadable}};
+}
+
 ReportJson ModelAsJson(const CheckedModel& model) {
   ReportJson json;
   PutPath(json, "path", model.path);
   json["kind"] = model.kind;
   if (model.suppressed > 0) json["suppressed"] = model.suppressed;
   if (model.not_compared) json["compared"] = false;
+  if (model.values) json["values"] = ValueChangesAsJson(*model.values);
   return json;
 }
 
@@ -110,6 +125,7 @@ class JsonReportReader {
     for (const ParsedJson& json : List(root, "models")) {
       result.models.push_back({Path(json, "path"), Line(json, "kind"), Count(json, "suppressed"),
                                json.contains("compared") && !Flag(json, "compared")});
+      if (json.contains("values")) result.models.back().values = ReadValueChanges(Member(json, "values"));
     }
     for (const ParsedJson& json : List(root, "diagnostics")) result.diagnostics.push_back(ReadDiagnostic(json));
     for (const ParsedJson& json : List(root, "rules")) result.rules.push_back(ReadRule(json));
@@ -160,6 +176,19 @@ class JsonReportReader {
             .archive = json.contains("archive") ? Path(json, "archive") : ""};
   }
 
+  ValueChanges ReadValueChanges(const ParsedJson& json) {
+    ValueChanges changes{.identical = Count<int64_t>(json, "identical"),
+                         .added = Lines(json, "added"),
+                         .removed = Lines(json, "removed"),
+                         .reshaped = Lines(json, "reshaped"),
+                         .unreadable = Lines(json, "unreadable")};
+    for (const ParsedJson& one : List(json, "changed")) {
+      changes.changed.push_back({Line(one, "name"), Count<int64_t>(one, "values"), Count<int64_t>(one, "changed"),
+                                 Number(one, "relative"), Number(one, "max_abs")});
+    }
+    return changes;
+  }
+
   RuleText ReadRule(const ParsedJson& json) {
     return {Line(json, "id"), Level(json), Text(json, "summary"), Text(json, "details"), Text(json, "help")};
   }
@@ -205,10 +234,18 @@ class JsonReportReader {
   std::string Line(const ParsedJson& json, const std::string& key) { return Escape(Text(json, key)); }
 
   // Absent or null is 0.
-  int Count(const ParsedJson& json, const std::string& key) {
+  template <typename Integer = int>
+  Integer Count(const ParsedJson& json, const std::string& key) {
     const ParsedJson& value = Member(json, key);
     if (value.is_null()) return 0;
-    return Require(value.is_number_unsigned() && value.get<uint64_t>() < INT_MAX, key) ? value.get<int>() : 0;
+    const bool fits =
+        value.is_number_unsigned() && std::cmp_less(value.get<uint64_t>(), std::numeric_limits<Integer>::max());
+    return Require(fits, key) ? value.get<Integer>() : 0;
+  }
+
+  std::optional<double> Number(const ParsedJson& json, const std::string& key) {
+    const ParsedJson& value = Member(json, key);
+    return value.is_null() || !Require(value.is_number(), key) ? std::nullopt : std::optional(value.get<double>());
   }
 
   Severity Level(const ParsedJson& json) {

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include <nlohmann/json.hpp>
 
@@ -18,14 +19,21 @@ inline std::string JsonText(const ReportJson& json, int indent = -1) {
 }
 
 // An array with an element on each line, made one at a time: a tree of all would take ten times the memory.
+template <typename Range, typename ToJson, typename Write>
+void WriteJsonLines(const Range& elements, std::string_view margin, ToJson to_json, Write write) {
+  std::string_view opening = "[\n  ";
+  for (const auto& element : elements) {
+    write(std::exchange(opening, ",\n  "));
+    write(margin);
+    write(JsonText(to_json(element)));
+  }
+  write(elements.empty() ? "[]" : "\n" + std::string(margin) + "]");
+}
+
 template <typename Range, typename ToJson>
 std::string JsonLines(const Range& elements, std::string_view margin, ToJson to_json) {
-  std::string text = "[";
-  for (const auto& element : elements) {
-    text.append(text.size() == 1 ? "\n  " : ",\n  ").append(margin).append(JsonText(to_json(element)));
-  }
-  if (text.size() > 1) text.append("\n").append(margin);
-  text += ']';
+  std::string text;
+  WriteJsonLines(elements, margin, to_json, [&](std::string_view piece) { text += piece; });
   return text;
 }
 

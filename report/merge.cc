@@ -76,7 +76,9 @@ RunResult MergeReports(std::span<const SavedReport> reports) {
   for (const SavedReport& report : reports) {
     const RunResult& result = report.result;
     for (const CheckedModel& model : result.models) {
-      if (!models.emplace(model.path, &model).second) suppressed -= model.suppressed;
+      const auto [known, is_new] = models.emplace(model.path, &model);
+      if (!is_new) suppressed -= model.suppressed;
+      if (model.values && !known->second->values) known->second = &model;
     }
     for (const RuleText& rule : result.rules) rules.emplace(rule.id, &rule);
     unchecked.insert(result.unchecked.begin(), result.unchecked.end());

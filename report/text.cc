@@ -10,6 +10,7 @@
 #include "base/unicode.h"
 #include "engine/reporter.h"
 #include "report/formats.h"
+#include "report/value_changes.h"
 #include "report/wording.h"
 
 namespace modellint {
@@ -57,6 +58,10 @@ class TextReportWriter {
     }
   }
 
+  void AddValueChanges(const RunResult& result) {
+    for (const CheckedModel& model : result.models) text_ += ValueChangesText(model);
+  }
+
   void AddSummary(const RunResult& result) {
     text_ += UncheckedLines(result);
     text_ += Paint(result.diagnostics.empty() ? kGreenInk : kBoldInk, SummaryLine(result)) + "\n";
@@ -97,6 +102,7 @@ class TextReportWriter {
 
 std::string TextReport(const RunResult& result, const ReportOptions& options) {
   TextReportWriter writer(options.color);
+  writer.AddValueChanges(result);
   const auto end = result.diagnostics.end();
   for (auto first = result.diagnostics.begin(); first != end;) {
     const auto last = std::find_if(first, end, [&](const Diagnostic& other) { return other.model != first->model; });

@@ -85,11 +85,13 @@ const RuleList& Catalog() {
     ADD_RULES(PolicyContentRules);
     ADD_RULES(PolicySignatureRules);
     ADD_RULES(PolicyDeviceRules);
+    ADD_RULES(PolicyWeightRangeRules);
     ADD_RULES(BreakingModelRules);
     ADD_RULES(BreakingSignatureRules);
     ADD_RULES(BreakingTensorSpecRules);
     ADD_RULES(BreakingPositionRules);
     ADD_RULES(BreakingTensorRules);
+    ADD_RULES(PolicyChangeRules);
     ADD_RULES(ConfigRules);
     return rules;
   }();

@@ -83,8 +83,7 @@ Result<std::unique_ptr<Model>> OldModels::LoadAt(const std::string& path, const 
   source.tree = &files_;
   // It may have been stored in other files, as text for one.
   if (!files_.Exists(source.file)) source = ComparableModelAt(files_, path).value_or(source);
-  std::unique_ptr<Model> old =
-      Model::Load(source, {.depth = ReadDepth::kPromises, .checked_folders = model.options().checked_folders});
+  std::unique_ptr<Model> old = Model::Load(source, OptionsForOldModel(model.options()));
   const std::optional<FileFault> found = old ? old->WhyNotComparable() : std::nullopt;
   if (old && !found) return old;
   const std::string lead = fmt::format("{} cannot be compared{}: in {}", Escape(model.path()),

@@ -7,25 +7,44 @@
 #include <string_view>
 #include <utility>
 
+#include "base/text.h"
 #include "base/unicode.h"
 #include "cli/run/bulk_files.h"
 #include "cli/run/suppress.h"
 #include "engine/fingerprint.h"
 #include "engine/runner.h"
+#include "model/weights/compare_values.h"
 #include "rules/saver/warm_start.h"
 
 namespace modellint {
 namespace {
 
+bool NeedsValues(const RunPlan& plan, const Settings& settings) {
+  const auto needs_them = [&](const RuleSetting& setting) {
+    return setting.rule->opens_values && setting.severity != Severity::kOff && !setting.options.values.empty() &&
+           setting.rule->compares_models == (plan.kind() == RunKind::kDiff);
+  };
+  return !plan.arguments().no_weights && ((plan.kind() == RunKind::kDiff && plan.arguments().values) ||
+                                          std::ranges::any_of(settings.rules, needs_them));
+}
+
 Settings SettingsOf(const RunPlan& plan, const PlannedModel& planned) {
   Settings settings = plan.command_line().Over(planned.config->SettingsFor(*planned.source, planned.location));
   settings.model.checked_folders = plan.checked_folders().ToRead(settings);
+  settings.model.opens_values = NeedsValues(plan, settings);
   if (planned.only_rules.empty()) return settings;
   for (RuleSetting& setting : settings.rules) {
     if (planned.is_excluded && setting.rule->reports_unreadable) continue;
     if (!IsNamedIn(planned.only_rules, setting.rule->id)) setting.severity = Severity::kOff;
   }
   return settings;
+}
+
+void NoteValueChanges(const Model& model, Examined& examined) {
+  examined.values = ValueChangesOf(model);
+  if (examined.values->unreadable.empty()) return;
+  examined.unchecked.push_back(
+      {examined.path, fmt::format("the values of {} cannot be read", QuotedList(examined.values->unreadable))});
 }
 
 void LoadAndRunRules(const RunPlan& plan, const PlannedModel& planned, const ModelLoader& load, Examined& examined) {
@@ -60,6 +79,7 @@ void LoadAndRunRules(const RunPlan& plan, const PlannedModel& planned, const Mod
   examined.is_unreadable = std::ranges::any_of(examined.diagnostics, [&](const Diagnostic& diagnostic) {
     return settings.Find(diagnostic.rule)->rule->reports_unreadable;
   });
+  if (compares && plan.arguments().values && !model.WhyNotComparable()) NoteValueChanges(model, examined);
   examined.compared_warm_start = !compares && ComparesWarmStart(model, settings);
   // Taking a large model apart costs a tenth of the run, and the process is about to end.
   static LoadedModel kept_until_exit;

@@ -28,6 +28,7 @@ struct Examined {
   std::vector<ShardedEntry> sharded_entries{};
   bool is_unreadable = false;  // A part of it is, so that rules may have been silent for that.
   bool not_compared = false;   // In a diff.
+  std::optional<ValueChanges> values{};
   bool compared_warm_start = false;
   bool is_untrusted = false;
   const Tree* tree = nullptr;

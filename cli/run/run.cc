@@ -38,7 +38,8 @@ void AddToResult(const RunPlan& plan, std::vector<Examined> all, RunResult& resu
   if (plan.is_shard()) result.sharded_entries.emplace();
   for (Examined& examined : all) {
     if (examined.kind) {
-      result.models.push_back({examined.path, std::string(*examined.kind), examined.suppressed, examined.not_compared});
+      result.models.push_back({examined.path, std::string(*examined.kind), examined.suppressed, examined.not_compared,
+                               std::move(examined.values)});
       FoldSharedCauses(examined.diagnostics);
       plan.checked_folders().WithholdOutsideText(*examined.tree, examined.is_untrusted, examined.diagnostics);
     }
@@ -90,7 +91,7 @@ Status RequireWarmStartCompared(const Arguments& arguments, const std::vector<Ex
 
 }  // namespace
 
-Result<Outcome> RunOverModels(const Arguments& arguments, RunKind kind, const Discovery& targets,
+Result<RunResult> JudgeModels(const Arguments& arguments, RunKind kind, const Discovery& targets,
                               const ModelLoader& load, const Tree& configs) {
   const Result<std::unique_ptr<RunPlan>> made = RunPlan::Make(arguments, kind, targets, configs);
   if (!made) return made.error();
@@ -114,7 +115,18 @@ Result<Outcome> RunOverModels(const Arguments& arguments, RunKind kind, const Di
     if (const Status written = WriteBaseline(arguments, plan, all); !written) return written.error();
   }
   AddToResult(plan, std::move(all), result);
-  return EmitReports(result, arguments);
+  return result;
+}
+
+Result<Outcome> RunOverModels(const Arguments& arguments, RunKind kind, const Discovery& targets,
+                              const ModelLoader& load, const Tree& configs) {
+  const Result<RunResult> result = JudgeModels(arguments, kind, targets, load, configs);
+  if (!result) return result.error();
+  return EmitReports(*result, arguments);
+}
+
+Result<LoadedModel> LoadAlone(const ModelSource& source, const ModelOptions& options) {
+  return LoadedModel{.model = Model::Load(source, options)};
 }
 
 }  // namespace modellint

@@ -43,6 +43,7 @@ class RunPlan {
   static Result<std::unique_ptr<RunPlan>> Make(const Arguments& arguments, RunKind kind, const Discovery& targets,
                                                const Tree& tree);
 
+  const Arguments& arguments() const { return arguments_; }
   RunKind kind() const { return kind_; }
   // Without the excluded ones.
   const std::vector<PlannedModel>& models() const { return models_; }

@@ -107,9 +107,10 @@ bool IsSoundNode(const Hdf5Node& node, uint64_t file_bytes) {
          content.size % node.element_bytes == 0;
 }
 
-bool MayHoldPackedNan(const Hdf5Node& node) {
+bool IsWorthUnpacking(const Hdf5Node& node, bool with_integers) {
+  const bool is_wanted = CanBeNonFinite(node.dtype) || (with_integers && ByteWidth(node.dtype) > 0);
   return node.kind == Hdf5Node::Kind::kDataset && node.storage == Hdf5Node::Storage::kPacked &&
-         node.element_bytes > 0 && (node.element == Hdf5Node::Element::kOpaque || CanBeNonFinite(node.dtype));
+         node.element_bytes > 0 && (node.element == Hdf5Node::Element::kOpaque || is_wanted);
 }
 
 }  // namespace
@@ -187,13 +188,13 @@ const Hdf5Node* Hdf5File::Find(std::string_view path, const Hdf5Node* from) cons
   return at;
 }
 
-std::optional<FileFault> Hdf5File::UnpackValues() {
+std::optional<FileFault> Hdf5File::UnpackValues(bool with_integers) {
   const std::shared_ptr<UnpackAllowance> allowance = UnpackAllowance::For(file_);
   std::vector<Hdf5Node*> packed;
   std::vector<Hdf5Node> requests;
   uint64_t end = 0;
   for (Hdf5Node& node : nodes_) {
-    if (!MayHoldPackedNan(node)) continue;
+    if (!IsWorthUnpacking(node, with_integers)) continue;
     const auto count = static_cast<uint64_t>(node.shape.Elements().value_or(0));
     if (count > allowance->left() / node.element_bytes || !allowance->Take(count * node.element_bytes)) {
       node.why_unread = "its file " + allowance->Refusal().predicate;

@@ -86,7 +86,7 @@ class Hdf5File {
 
   // Gives `content` to the packed datasets that may hold a NaN (floating, complex and opaque ones), by way of a file
   // without a name. It costs nothing if there are none, as in all that Keras writes. Call it once.
-  std::optional<FileFault> UnpackValues();
+  std::optional<FileFault> UnpackValues(bool with_integers = false);
 
  private:
   explicit Hdf5File(File file) : file_(std::move(file)) {}

@@ -48,7 +48,10 @@ Fault FaultOfFile(const std::string& path, std::string_view predicate) {
 
 class KerasFileReader {
  public:
-  KerasFileReader(const ModelSource& source, ReadDepth depth) : source_(source), depth_(depth) {}
+  KerasFileReader(const ModelSource& source, const ModelOptions& options)
+      : source_(source),
+        depth_(options.opens_values ? ReadDepth::kValues : options.depth),
+        unpacks_integers_(options.opens_values) {}
 
   KerasFiles Read() && {
     if (source_.is_folder) {
@@ -193,7 +196,7 @@ class KerasFileReader {
     if (hdf5 && !(*hdf5)->is_wanted()) return nullptr;
     std::optional<FileFault> fault;
     if (!hdf5) fault = hdf5.error();
-    if (hdf5 && depth_ >= ReadDepth::kValues) fault = (*hdf5)->UnpackValues();
+    if (hdf5 && depth_ >= ReadDepth::kValues) fault = (*hdf5)->UnpackValues(unpacks_integers_);
     if (fault) {
       AddFileFault(std::move(*fault));
       return nullptr;
@@ -266,12 +269,15 @@ class KerasFileReader {
 
   const ModelSource& source_;
   ReadDepth depth_;
+  bool unpacks_integers_;
   KerasFiles files_;
 };
 
 }  // namespace
 
-KerasFiles ReadKerasFiles(const ModelSource& source, ReadDepth depth) { return KerasFileReader(source, depth).Read(); }
+KerasFiles ReadKerasFiles(const ModelSource& source, const ModelOptions& options) {
+  return KerasFileReader(source, options).Read();
+}
 
 Result<ShardMap> ReadShardMap(const Tree& tree, const std::string& path) {
   Result<std::string> text = tree.Read(path, kMaxKerasConfigBytes);

@@ -49,7 +49,7 @@ struct KerasFiles {
   bool IsSound() const { return file_faults.empty() && container_faults.empty(); }
 };
 
-KerasFiles ReadKerasFiles(const ModelSource& source, ReadDepth depth);
+KerasFiles ReadKerasFiles(const ModelSource& source, const ModelOptions& options);
 
 // For each shard's name, the groups that it should hold.
 using ShardMap = std::map<std::string, std::vector<std::string>>;

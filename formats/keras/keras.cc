@@ -177,7 +177,7 @@ class KerasModel final : public Model {
 };
 
 std::unique_ptr<Model> LoadKerasModel(const ModelSource& source, const ModelOptions& options) {
-  KerasFiles files = ReadKerasFiles(source, options.depth);
+  KerasFiles files = ReadKerasFiles(source, options);
   if (files.layout == KerasFiles::Layout::kNoModel) return nullptr;
   ModelSource known = source;
   if (files.layout == KerasFiles::Layout::kHdf5 && files.IsSound()) {

@@ -17,6 +17,12 @@
 namespace modellint {
 namespace {
 
+// As PyTorch names them.
+bool IsOptimizerKey(std::string_view path, std::string_view key) {
+  return NameOf(path).starts_with("optimizer") || key.starts_with("optimizer.") || key.starts_with("optimizer/") ||
+         key.ends_with("exp_avg") || key.ends_with("exp_avg_sq") || key.ends_with("momentum_buffer");
+}
+
 class SafetensorsModel final : public Model {
  public:
   SafetensorsModel(const ModelSource& source, const ModelOptions& options)
@@ -44,6 +50,9 @@ class SafetensorsModel final : public Model {
         tensor.dtype = entry.type->dtype;
         tensor.shape = Shape(entry.dims);
         tensor.bytes = static_cast<int64_t>(entry.end - entry.begin);
+        tensor.role =
+            IsOptimizerKey(file.path, entry.name) ? TensorRole::kOptimizer : RoleByType(tensor.dtype, tensor.shape);
+        tensor.coding.packed_bits = static_cast<uint8_t>(entry.type->bits < 8 ? entry.type->bits : 0);
         if (file.data) tensor.content = {.size = entry.end - entry.begin, .file = &*file.data, .offset = entry.begin};
         visit(tensor);
       }

@@ -7,9 +7,14 @@
 
 #include <fmt/core.h>
 
+#include "base/memory_file.h"
 #include "formats/tensorflow/checkpoint/checkpoint.h"
+#include "formats/tensorflow/checkpoint/checkpoint_values.h"
+#include "formats/tensorflow/checkpoint/tensor_roles.h"
 #include "formats/tensorflow/checkpoint/variable_names.h"
 #include "formats/tensorflow/graph/constant.h"
+#include "formats/tensorflow/model_kind.h"
+#include "formats/tensorflow/value_list.h"
 
 namespace modellint {
 namespace {
@@ -35,7 +40,10 @@ int64_t BytesOfConstant(const Document& document, const tensorflow::TensorProto&
   return bytes;
 }
 
-void ListStoredTensors(const Checkpoint& checkpoint, const TensorVisitor& visit) {
+void ListStoredTensors(const Model& model, const TensorVisitor& visit) {
+  const Checkpoint& checkpoint = Checkpoint::Of(model);
+  const auto& roles = model.Derived<CheckpointRoles>();
+  const auto& values = model.Derived<CheckpointValues>();
   const auto variable_names = VariableNamesByKey(checkpoint);
   for (const StoredTensor& stored : checkpoint.tensors()) {
     TensorEntry tensor{.name = std::string(stored.name),
@@ -44,7 +52,9 @@ void ListStoredTensors(const Checkpoint& checkpoint, const TensorVisitor& visit)
                        .dtype = stored.dtype,
                        .shape = stored.shape(),
                        .bytes = stored.size,
-                       .is_bookkeeping = stored.name == kObjectGraphKey};
+                       .is_bookkeeping = stored.name == kObjectGraphKey,
+                       .role = roles.RoleOf(stored),
+                       .coding = values.CodingOf(stored)};
     for (const StoredSlice& slice : stored.slices) tensor.slices.push_back(SliceText(slice.extents));
     if (const auto name = variable_names.find(stored.name); name != variable_names.end()) {
       tensor.variable = name->second;
@@ -54,14 +64,31 @@ void ListStoredTensors(const Checkpoint& checkpoint, const TensorVisitor& visit)
   }
 }
 
-void ListConstants(const Model& model, const TensorVisitor& visit) {
+// A function's name ends in a number that changes with each export.
+std::string StemOfConstant(const Node& node) {
+  if (!node.graph().is_function()) return "";
+  const std::string_view function = node.graph().name();
+  return fmt::format("{}:{}", function.substr(0, function.find_last_not_of("_0123456789") + 1), node.name());
+}
+
+TensorCoding CodingOfConstant(const tensorflow::TensorProto& tensor, const TensorContent& content) {
+  if (content.size > 0) return {};
+  return {.open = [&tensor]() -> Result<File> {
+    if (tensor.dtype() != tensorflow::DT_STRING && ByteWidth(tensor.dtype()) == 0)
+      return FileInMemory(tensor.SerializeAsString());
+    return FileInMemory(BytesOfValueList(tensor.dtype(), tensor));
+  }};
+}
+
+void ListConstants(const Model& model, uint64_t least_content, const TensorVisitor& visit) {
   const std::unordered_set<const Node*> for_saver = InputsOfSaverOps(model);
   for (const Node* node : Node::AllIn(model)) {
     const tensorflow::TensorProto* tensor = ConstantOf(node);
     if (tensor == nullptr) continue;
     const Shape shape(tensor->tensor_shape());
     const int64_t elements = shape.Elements().value_or(0);
-    if (elements < 2) continue;
+    const TensorContent content = ContentOf(*model.document(), *tensor);
+    if (elements < 2 || content.size < least_content) continue;
     visit({.name = node->QualifiedName(),
            .description = "constant " + node->Describe(),
            .place = node->place(),
@@ -69,7 +96,10 @@ void ListConstants(const Model& model, const TensorVisitor& visit) {
            .shape = shape,
            .bytes = BytesOfConstant(*model.document(), *tensor, elements),
            .is_bookkeeping = for_saver.contains(node),
-           .content = ContentOf(*model.document(), *tensor)});
+           .content = content,
+           .stem = StemOfConstant(*node),
+           .role = RoleOfConstant(tensor->dtype()),
+           .coding = CodingOfConstant(*tensor, content)});
   }
 }
 
@@ -77,8 +107,14 @@ void ListConstants(const Model& model, const TensorVisitor& visit) {
 
 void ListTensors(const Model& model, TensorChoice choice, const TensorVisitor& visit) {
   const Checkpoint& checkpoint = Checkpoint::Of(model);
-  ListStoredTensors(checkpoint, visit);
-  if (choice == TensorChoice::kAll || !checkpoint.exists()) ListConstants(model, visit);
+  ListStoredTensors(model, visit);
+  if (choice == TensorChoice::kAll || !checkpoint.exists()) {
+    ListConstants(model, 0, visit);
+  } else if (model.kind() == ModelKind::kSavedModel) {
+    // A frozen backbone, or a converted model, has weights among its constants.
+    constexpr uint64_t kLeastWeightBytes = 256;
+    ListConstants(model, kLeastWeightBytes, visit);
+  }
 }
 
 }  // namespace modellint

@@ -107,13 +107,18 @@ class TensorFlowModel final : public Model {
     return faults;
   }
 
-  // A SavedModel's variables are its own affair, and so is the graph beside a checkpoint.
+  // Unless values are compared, a SavedModel's variables are its own affair, and so is the graph beside a checkpoint.
   std::optional<FileFault> WhyNotComparable() const override {
-    if (kind() == ModelKind::kCheckpoint) return WhyNotListed(Checkpoint::Of(*this));
-    if (kind() != ModelKind::kSavedModel) return Model::WhyNotComparable();
-    if (document() != nullptr || document_fault()) return document_fault();
-    const std::string name(SavedModelLayout::kBinaryGraph);
-    return FileFault{FileFault::Kind::kMissing, {InFile(source().file), name, fmt::format("it has no '{}'", name)}};
+    if (kind() == ModelKind::kCheckpoint) {
+      if (auto fault = WhyNotListed(Checkpoint::Of(*this))) return fault;
+    } else if (kind() != ModelKind::kSavedModel) {
+      return Model::WhyNotComparable();
+    } else if (document() == nullptr) {
+      if (document_fault()) return document_fault();
+      const std::string name(SavedModelLayout::kBinaryGraph);
+      return FileFault{FileFault::Kind::kMissing, {InFile(source().file), name, fmt::format("it has no '{}'", name)}};
+    }
+    return options().opens_values ? Model::WhyNotComparable() : std::nullopt;
   }
 
   bool TakesRequests() const override {

@@ -32,6 +32,13 @@ Result<DataType> StoredTypeOf(const Json& spec) {
   return Fail("has the dtype {}, which TensorFlow.js does not have", Briefly(MemberOf(spec, "dtype")));
 }
 
+std::shared_ptr<const Quantization> TfjsQuantization(const Json& given) {
+  const Json& scale = MemberOf(given, "scale");
+  const Json& min = MemberOf(given, "min");
+  if (!scale.is_number() || !min.is_number() || StringAt(given, "dtype") == "float16") return nullptr;
+  return std::make_shared<Quantization>(Quantization{{scale.get<double>()}, {min.get<double>()}});
+}
+
 Result<TfjsWeight> ReadTfjsWeight(const Json& spec) {
   const Result<DataType> dtype = StoredTypeOf(spec);
   if (!dtype) return dtype.error();
@@ -45,7 +52,8 @@ Result<TfjsWeight> ReadTfjsWeight(const Json& spec) {
                     .shape = shape,
                     .is_quantized = HasMember(spec, "quantization"),
                     .is_optimizer_state = StringAt(spec, "group") == "optimizer",
-                    .bytes = static_cast<uint64_t>(*bytes)};
+                    .bytes = static_cast<uint64_t>(*bytes),
+                    .quantization = TfjsQuantization(MemberOf(spec, "quantization"))};
 }
 
 bool IsWellFormedGroup(const Json& group) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -19,6 +20,7 @@ struct TfjsWeight {
   bool is_optimizer_state = false;
   uint64_t bytes = 0;       // For strings, the least that they can take until the shards have been read.
   TensorContent content{};  // Empty until then, or if the shards are at fault.
+  std::shared_ptr<const Quantization> quantization{};
 };
 
 struct TfjsManifest {

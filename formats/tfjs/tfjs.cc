@@ -41,13 +41,16 @@ class TfjsModel final : public Model {
     if (!parts_.manifest) return;
     for (const TfjsWeight& weight : parts_.manifest->weights) {
       if (is_graph() && weight.shape.Elements() < 2) continue;
+      const TensorRole role = is_graph() ? RoleOfConstant(weight.dtype) : RoleByType(weight.dtype, weight.shape);
       visit({.name = weight.name,
              .description = fmt::format("weight '{}'", weight.name),
              .place = InFile(source().file),
              .dtype = weight.dtype,
              .shape = weight.shape,
              .bytes = static_cast<int64_t>(weight.bytes),
-             .content = weight.content});
+             .content = weight.content,
+             .role = weight.is_optimizer_state ? TensorRole::kOptimizer : role,
+             .coding = {.quantization = weight.quantization}});
     }
   }
 

@@ -119,6 +119,24 @@ OpAge TfliteOpAge(const TfliteModel& model) {
   return age;
 }
 
+TensorCoding CodingOfTfliteTensor(const TfliteTensor& tensor) {
+  const DataType dtype = TfliteDataType(tensor.type);
+  TensorCoding coding{.is_sparse = tensor.sparse};
+  if (dtype == tensorflow::DT_INT4 || dtype == tensorflow::DT_UINT4) coding.packed_bits = 4;
+  if (dtype == tensorflow::DT_INT2) coding.packed_bits = 2;
+  if (tensor.scales.empty() || tensor.zero_points.empty() || CanBeNonFinite(dtype)) return coding;
+  Quantization quantization;
+  for (size_t i = 0; i < tensor.scales.size(); ++i) {
+    const auto zero_point = static_cast<double>(tensor.zero_points[i % tensor.zero_points.size()]);
+    quantization.scales.push_back(tensor.scales[i]);
+    quantization.offsets.push_back(-zero_point * tensor.scales[i]);
+  }
+  const size_t inner = std::min(static_cast<size_t>(tensor.quantized_dimension) + 1, tensor.shape.size());
+  quantization.stride = std::max<int64_t>(1, ElementCount(std::span(tensor.shape).subspan(inner)).value_or(1));
+  coding.quantization = std::make_shared<Quantization>(std::move(quantization));
+  return coding;
+}
+
 }  // namespace
 
 GraphSummary SummarizeTflite(const TfliteModel& model) {
@@ -144,6 +162,7 @@ GraphSummary SummarizeTflite(const TfliteModel& model) {
 }
 
 void ListTfliteTensors(const TfliteModel& model, const TensorVisitor& visit) {
+  const bool is_compressed = model.IsCompressed();
   for (size_t subgraph = 0; subgraph < model.subgraphs.size(); ++subgraph) {
     const std::vector<TfliteTensor>& tensors = model.subgraphs[subgraph].tensors;
     for (size_t i = 0; i < tensors.size(); ++i) {
@@ -157,8 +176,10 @@ void ListTfliteTensors(const TfliteModel& model, const TensorVisitor& visit) {
                         .dtype = spec.dtype,
                         .shape = spec.shape,
                         .bytes = static_cast<int64_t>(bytes)};
-      if (!tensors[i].sparse)
-        entry.content = {.size = bytes, .file = model.file.get(), .offset = model.buffers[tensors[i].buffer].offset};
+      entry.content = {.size = bytes, .file = model.file.get(), .offset = model.buffers[tensors[i].buffer].offset};
+      entry.coding = CodingOfTfliteTensor(tensors[i]);
+      entry.role = entry.coding.quantization ? TensorRole::kParameter : RoleOfConstant(spec.dtype);
+      if (is_compressed) entry.coding.open = []() -> Result<File> { return Fail("it may be compressed for Micro"); };
       visit(entry);
     }
   }

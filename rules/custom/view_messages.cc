@@ -66,6 +66,8 @@ class ViewWalker {
     for (const int64_t size : tensor.shape.dims()) message.add_shape(size);
     message.set_elements(tensor.shape.Elements().value_or(0));
     message.set_bytes(tensor.bytes);
+    message.set_variable(tensor.Label());
+    message.set_optimizer_state(tensor.role == TensorRole::kOptimizer);
     Visit(message, tensor.variable.empty() ? tensor.name : tensor.variable, tensor.place);
   }
 

@@ -5,6 +5,11 @@
 namespace modellint {
 
 bool CanApplyPolicy(const Model& model, PolicyNeed need, Reporter& out) {
+  if (need == PolicyNeed::kValues) {
+    if (!model.options().opens_values && (model.source().promises.tensors || !model.Graphs().empty()))
+      out.CannotApply("--no-weights keeps it from reading values");
+    return model.options().opens_values;
+  }
   if (need == PolicyNeed::kDevice) {
     if (!model.Graphs().empty() && model.Graphs().front().device) return true;
     if (model.source().promises.tensors || !model.Graphs().empty()) out.CannotApply("it is no .tflite model");

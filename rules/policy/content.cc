@@ -10,6 +10,7 @@
 #include "model/graph_summary.h"
 #include "model/model.h"
 #include "rules/policy/applicability.h"
+#include "rules/policy/tensor_findings.h"
 
 namespace modellint {
 namespace {
@@ -28,13 +29,6 @@ constexpr Option<std::vector<DataType>> kDeniedDtypes{
 std::string SizeAboveLimit(uint64_t bytes, uint64_t limit) {
   if (HumanBytes(bytes) == HumanBytes(limit)) return fmt::format("{} bytes, above the limit of {}", bytes, limit);
   return fmt::format("{}, above the limit of {}", HumanBytes(bytes), HumanBytes(limit));
-}
-
-// A key such as `_all_variables/3` changes with each export, so the variable's name is the subject.
-void ReportTensor(const TensorEntry& tensor, std::string_view predicate, Reporter& out) {
-  Finding& finding = out.Add(tensor.place, tensor.variable.empty() ? tensor.name : tensor.variable, "{} {}",
-                             tensor.description, predicate);
-  if (!tensor.variable.empty()) finding.fault.aliases = {tensor.name};
 }
 
 void CheckNodeCount(const GraphSummary& graph, int64_t limit, Reporter& out) {

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "base/wildcard.h"
 
 namespace modellint {
 namespace {
@@ -24,6 +25,18 @@ std::string KeyOfDataset(const Hdf5Node& node) {
 
 bool IsBfloat16(const Hdf5Node& node) { return node.element == Hdf5Node::Element::kOpaque && node.element_bytes == 2; }
 
+TensorRole RoleOfDataset(const Hdf5Node& node) {
+  const std::string_view top = Split(node.path, '/').at(1);
+  if (MatchesWildcards("optimizer_weights *optimizer optimizers", top)) return TensorRole::kOptimizer;
+  return MatchesWildcards("metrics *_metrics *_tracker", top) ? TensorRole::kOther : RoleByType(node.dtype, node.shape);
+}
+
+// "hidden/0" for `layers/dense/vars/0`, where Keras has noted the layer's name.
+std::string StemOfDataset(const Hdf5Node& node) {
+  const std::string* layer = node.parent->name == "vars" ? node.parent->Text("name") : nullptr;
+  return layer != nullptr ? fmt::format("{}/{}", *layer, node.name) : "";
+}
+
 }  // namespace
 
 void ListDatasets(const Hdf5File& file, const std::string& path, const StoredVariables* variables,
@@ -41,6 +54,11 @@ void ListDatasets(const Hdf5File& file, const std::string& path, const StoredVar
     if (variables != nullptr) {
       if (const auto found = variables->find(&node); found != variables->end()) tensor.variable = found->second;
     }
+    if (tensor.variable.empty()) {
+      tensor.stem = StemOfDataset(node);
+      tensor.role = RoleOfDataset(node);
+    }
+    if (!node.why_unread.empty()) tensor.coding.open = [&node]() -> Result<File> { return Error{node.why_unread}; };
     tensor.description = fmt::format("tensor '{}'", tensor.variable.empty() ? tensor.name : tensor.variable);
     visit(tensor);
   }

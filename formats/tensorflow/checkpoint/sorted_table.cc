@@ -98,7 +98,7 @@ class TableReader {
  public:
   TableReader(const File& file, const RowVisitor& visit) : file_(file), visit_(visit) {}
 
-  TableStatus Read() {
+  TableStatus Read(std::string_view from) {
     const auto index = ReadFooter();
     if (!index) return index.error();
     const auto content = ReadBlock(*index);
@@ -107,6 +107,7 @@ class TableReader {
     BlockRows rows(index_content);
     uint64_t next_offset = 0;
     while (!stopped_ && rows.Next()) {
+      if (rows.key() < from) continue;
       ByteReader value(rows.value());
       const auto block = TakeBlockHandle(value);
       if (!block) return BlockError(*index, "lists a block that cannot be decoded");
@@ -190,6 +191,8 @@ class TableReader {
 
 }  // namespace
 
-TableStatus ReadTable(const File& file, const RowVisitor& visit) { return TableReader(file, visit).Read(); }
+TableStatus ReadTable(const File& file, const RowVisitor& visit, std::string_view from) {
+  return TableReader(file, visit).Read(from);
+}
 
 }  // namespace modellint

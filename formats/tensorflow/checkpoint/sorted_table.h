@@ -24,6 +24,7 @@ using TableStatus = Result<std::monostate, TableError>;
 using RowVisitor = std::function<bool(std::string_view key, std::string_view value)>;
 
 // Visits the rows in order, holding one block at a time. Rows before a fault have been visited when it is returned.
-TableStatus ReadTable(const File& file, const RowVisitor& visit);
+// Blocks whose keys are all less than `from` are passed over.
+TableStatus ReadTable(const File& file, const RowVisitor& visit, std::string_view from = {});
 
 }  // namespace modellint
