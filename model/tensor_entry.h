@@ -38,11 +38,11 @@ struct TensorEntry {
   TensorContent content{};            // Valid as long as the model. Empty if there are no plain bytes.
   std::vector<std::string> slices{};  // Each as "[0:100, :]".
   std::string variable{};             // The name that a person gave it, where `name` is a key that does not tell.
-  std::string stem{};                 // For want of that: a name that tells more than the key, or outlasts an export.
+  std::string stem{};                 // A name that tells more than either, or outlasts an export.
   TensorRole role = TensorRole::kParameter;
   TensorCoding coding{};
 
-  const std::string& Label() const { return !variable.empty() ? variable : stem.empty() ? name : stem; }
+  const std::string& Label() const { return !stem.empty() ? stem : variable.empty() ? name : variable; }
 };
 
 using TensorVisitor = std::function<void(const TensorEntry&)>;

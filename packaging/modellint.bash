@@ -16,7 +16,7 @@ _modellint() {
     case $command:$previous in
       rules:--format) words='text json markdown schema' ;;
       config:--format) words='text json' ;;
-      inspect:--format) words='text json policy' ;;
+      inspect:--format) words='text json html policy' ;;
       *:--format) words='text json sarif github gitlab junit' ;;
       *:--report)
         words='text= json= sarif= github= gitlab= junit='

@@ -63,8 +63,13 @@ case $words[2] in
     '--checkpoint=[compare the graph with this checkpoint]:prefix:_files'
     '--changed[check what these changed files affect]'
   ) ;;
-  diff) specs=($run '--against=[compare with this commit]:commit:') ;;
-  inspect) specs=($message_type '--format=[format of standard output]:format:(text json policy)' '*:path:_files') ;;
+  diff) specs=($run '--against=[compare with this commit]:commit:' '--values[list the tensors whose values changed]') ;;
+  inspect) specs=(
+    $config $message_type
+    '--values[add the statistics of each tensor]'
+    '--format=[format of standard output]:format:(text json html policy)'
+    '*:path:_files'
+  ) ;;
   rules) specs=($config $color '--format=[format of standard output]:format:(text json markdown schema)' '*:rule:_modellint_rules') ;;
   explain) specs=($config $color '*:rule:_modellint_rules') ;;
   config) specs=($config $color '--format=[format of standard output]:format:(text json)' ':path:_files') ;;

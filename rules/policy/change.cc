@@ -21,7 +21,8 @@ constexpr Option<Percent> kGrowthLimit{"limit", "By how much the model's files m
 bool NamesTensorOf(const Pattern& pattern, const TensorPair& pair) {
   const auto names = [&](const TensorEntry* tensor) {
     return tensor != nullptr && tensor->role != TensorRole::kOptimizer &&
-           (pattern.Matches(tensor->name) || pattern.Matches(tensor->Label()));
+           (pattern.Matches(tensor->name) || pattern.Matches(tensor->Label()) ||
+            (!tensor->variable.empty() && pattern.Matches(tensor->variable)));
   };
   return names(pair.before) || names(pair.after);
 }

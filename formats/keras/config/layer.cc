@@ -200,7 +200,20 @@ class LayerReader {
   KerasLoader& loader_;
 };
 
+void SetScopesOfParts(KerasLayer& owner, const std::string& scope) {
+  for (KerasLayer& part : owner.parts) {
+    part.scope = scope;
+    SetScopesOfParts(part, part.IsModel() ? ScopeWithin(scope, part.name) : scope);
+  }
+}
+
 }  // namespace
+
+std::string ScopeWithin(const std::string& scope, std::string_view model) {
+  // Every layer holds a copy.
+  constexpr size_t kLongestScope = 512;
+  return scope.size() + model.size() < kLongestScope ? fmt::format("{}{}/", scope, model) : scope;
+}
 
 std::string VariableName(const KerasLayer& layer, const KerasVariable& variable) {
   if (variable.group.empty() || variable.group == "cell") return fmt::format("{}/{}", layer.name, variable.name);
@@ -208,7 +221,9 @@ std::string VariableName(const KerasLayer& layer, const KerasVariable& variable)
 }
 
 KerasLayer ReadKerasModel(const KerasJson& config, KerasLoader& loader) {
-  return LayerReader(loader).Read(config, Position::kTop, "the config");
+  KerasLayer model = LayerReader(loader).Read(config, Position::kTop, "the config");
+  SetScopesOfParts(model, "");
+  return model;
 }
 
 }  // namespace modellint

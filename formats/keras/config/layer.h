@@ -52,6 +52,7 @@ struct KerasLayer {
   const KerasJson* build_config = nullptr;    // If the loader uses it.
   bool is_shared = false;                     // Another model of the file may hold it too.
   std::string group{};                        // In a .keras file, below its owner's.
+  std::string scope{};                        // "backbone/" in a model of that name within the file's model.
   std::vector<KerasLayer> parts{};            // A model's layers, or what a wrapper wraps.
   std::vector<SavedCall> calls{};
   std::vector<TensorRef> inputs{};  // Of a functional model.
@@ -74,6 +75,9 @@ struct KerasLayer {
 
 // "hidden/kernel", "attention/query_dense/bias"
 std::string VariableName(const KerasLayer& layer, const KerasVariable& variable);
+
+// The scope of what lies in a model of this name.
+std::string ScopeWithin(const std::string& scope, std::string_view model);
 
 // Rebuilds the model at the top of a config, and reports on its structure, classes and arguments.
 KerasLayer ReadKerasModel(const KerasJson& config, KerasLoader& loader);

@@ -81,7 +81,7 @@ class PathComparison {
         return loader_.Report(KerasFault::kWeightCount, layer.name,
                               fmt::format("weight '{}' is missing: the file has no '{}/vars/{}'", name, path, i));
       }
-      stored_.emplace(node, name);
+      stored_.emplace(node, StoredVariable{name, layer.scope});
       if (const std::string why = WhyNotAssignable(*node, variable.shape); !why.empty()) {
         return loader_.Report(KerasFault::kWeightShape, name, fmt::format("weight '{}' {}", name, why));
       }

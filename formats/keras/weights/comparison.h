@@ -12,8 +12,12 @@
 // The stored weights against the variables that InferLayers gave the layers. Unknown layers are left out.
 namespace modellint {
 
-// For each dataset that a variable is loaded from, that variable's name: "hidden/kernel".
-using StoredVariables = std::unordered_map<const Hdf5Node*, std::string>;
+struct StoredVariable {
+  std::string name;   // "hidden/kernel"
+  std::string scope;  // That of its layer.
+};
+// For each dataset that a variable is loaded from.
+using StoredVariables = std::unordered_map<const Hdf5Node*, StoredVariable>;
 
 // As in a .keras file, where a layer's group goes by its class and position.
 StoredVariables CompareWeightsByPath(const KerasLayer& model, const Hdf5File& file, KerasLoader& loader);

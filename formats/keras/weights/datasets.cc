@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 
 #include <fmt/core.h>
 
@@ -31,10 +32,16 @@ TensorRole RoleOfDataset(const Hdf5Node& node) {
   return MatchesWildcards("metrics *_metrics *_tracker", top) ? TensorRole::kOther : RoleByType(node.dtype, node.shape);
 }
 
-// "hidden/0" for `layers/dense/vars/0`, where Keras has noted the layer's name.
+// "backbone/hidden/0" for `layers/sequential/layers/dense/vars/0`, where Keras has noted the layers' names.
 std::string StemOfDataset(const Hdf5Node& node) {
-  const std::string* layer = node.parent->name == "vars" ? node.parent->Text("name") : nullptr;
-  return layer != nullptr ? fmt::format("{}/{}", *layer, node.name) : "";
+  if (node.parent->name != "vars" || node.parent->Text("name") == nullptr) return "";
+  std::vector<std::string_view> owners;
+  for (const Hdf5Node* group = node.parent->parent; group->parent != nullptr; group = group->parent) {
+    const Hdf5Node* vars = group->Child("vars");
+    if (const std::string* name = vars != nullptr ? vars->Text("name") : nullptr) owners.emplace_back(*name);
+  }
+  const std::string scope = std::accumulate(owners.rbegin(), owners.rend(), std::string(), ScopeWithin);
+  return scope.empty() ? "" : scope + node.name;
 }
 
 }  // namespace
@@ -52,7 +59,10 @@ void ListDatasets(const Hdf5File& file, const std::string& path, const StoredVar
     const std::array factors = {node.shape.Elements().value_or(0), static_cast<int64_t>(node.element_bytes)};
     tensor.bytes = ElementCount(factors).value_or(0);
     if (variables != nullptr) {
-      if (const auto found = variables->find(&node); found != variables->end()) tensor.variable = found->second;
+      if (const auto found = variables->find(&node); found != variables->end()) {
+        tensor.variable = found->second.name;
+        if (!found->second.scope.empty()) tensor.stem = found->second.scope + tensor.variable;
+      }
     }
     if (tensor.variable.empty()) {
       tensor.stem = StemOfDataset(node);

@@ -53,8 +53,10 @@ void CompareStoredLayer(const WeightedLayer& wanted, const StoredLayer& stored, 
   }
   const std::vector<FlatWeight> weights = InStoredOrder(wanted.weights, stored, loader);
   const size_t misfit = FirstMisfit(weights, stored);
-  for (size_t i = 0; i < misfit; ++i)
-    names.emplace(stored.weights[i], VariableName(*weights[i].layer, *weights[i].variable));
+  for (size_t i = 0; i < misfit; ++i) {
+    const KerasLayer& owner = *weights[i].layer;
+    names.emplace(stored.weights[i], StoredVariable{VariableName(owner, *weights[i].variable), owner.scope});
+  }
   if (misfit == weights.size()) return;
   const std::string name = VariableName(*weights[misfit].layer, *weights[misfit].variable);
   loader.Report(KerasFault::kWeightShape, name,
