@@ -69,10 +69,11 @@ TargetValues WrittenTarget(const Config& config, const GlobTarget& model) {
 // Lays the locks over `values`, and gives the first attempt on one.
 Status HoldTarget(const Config& config, const GlobTarget& model, TargetValues& values) {
   const TargetValues written = values;
-  const std::vector<RuleHold> holds = HoldsOn(config, &model);
   Status kept;
   for (const auto& lock : config.locks) {
     TargetValues held = WrittenTarget(*lock, model);
+    if (held.empty() && written.empty()) continue;
+    const std::vector<RuleHold> holds = HoldsOn(config, &model);
     std::erase_if(held, [&](const TargetValue* value) { return RuleThatHolds(value->key, *lock, holds).empty(); });
     for (const TargetValue* value : held) {
       const auto own = std::ranges::find(values, value->key, &TargetValue::key);
