@@ -83,8 +83,9 @@ std::vector<Unchecked> CommandLineSettings::LockedRulesLeftOut(const Config& loc
   for (const auto& entry : lock.locked) {
     const RuleSetting& setting = *lock.settings.Find(entry.first);
     if (setting.severity == Severity::kOff || setting.rule->compares_models != compares_models) continue;
-    if (settings.Find(entry.first)->severity == Severity::kOff ||
-        (arguments_->no_weights && setting.rule->scans_values))
+    const bool reads_values =
+        setting.rule->scans_values || (setting.rule->opens_values && !setting.options.values.empty());
+    if (settings.Find(entry.first)->severity == Severity::kOff || (arguments_->no_weights && reads_values))
       ids.push_back(entry.first);
   }
   if (ids.empty()) return {};
