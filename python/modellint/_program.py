@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import csv
 import functools
 import importlib.metadata
 import json
@@ -38,8 +39,9 @@ def installed_version() -> str:
 @functools.cache
 def _installed_places() -> list[Path]:
     distribution = _distribution()
-    recorded = [_SITE / file for file in (distribution and distribution.files or []) if file.name == _NAME]
-    # `pip install --target` moves the program after it has recorded its place.
+    # `pip install --target` moves the program after it has recorded its place, so `distribution.files` may omit it.
+    rows = csv.reader((distribution and distribution.read_text("RECORD") or "").splitlines())
+    recorded = [_SITE / row[0] for row in rows if row and Path(row[0]).name == _NAME]
     return [_SITE / "bin" / _NAME, *recorded] if recorded else []
 
 
@@ -50,7 +52,7 @@ def find_program() -> str:
         if place.is_file():
             return os.path.realpath(place)
     if places:
-        raise Error(f"the program that came with the package in {_SITE} is gone; install the package again")
+        raise Error(f"the program that came with the package in {_SITE} is missing; install the package again")
     if program := shutil.which(_NAME):
         return program
     raise Error(f"the package in {_SITE} came without the program, and there is no {_NAME} on PATH")
