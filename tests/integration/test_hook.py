@@ -1,4 +1,4 @@
-"""The hook `modellint-system` under the real pre-commit. build_hook.py takes the hook `modellint` through the same."""
+"""The hook `modellint-system` under the real pre-commit. build_hook.py and wheel_hook.py repeat it for the others."""
 
 import shutil
 import unittest
