@@ -3,7 +3,7 @@
 
 ci_packages=(
   ccache clang clang-format clang-tidy libclang-rt-dev libbenchmark-dev mypy shellcheck python3-jsonschema
-  python3-rfc3987 python3-yaml dpkg-dev file git-lfs man-db zsh
+  python3-rfc3987 python3-yaml python3-venv file git-lfs man-db zsh
 )
 
 work=$root/build-ci
@@ -94,7 +94,7 @@ stage_bench() {
   build/modellint_bench --benchmark_list_tests | grep -c .
 }
 
-stage_hook() { integration build_hook; }
+stage_hook() { integration build_hook wheel_hook build_with_pip; }
 
 stage_packages() { integration build_packages; }
 
@@ -109,6 +109,7 @@ stage_python() {
   for folder in tools tools/models tools/keras tools/tflite bench fuzz .ci; do
     files ":(glob)$folder/*.py" | xargs -0 --no-run-if-empty mypy --cache-dir "$work/mypy"
   done
+  mypy --cache-dir "$work/mypy" --python-version 3.9 python
 }
 
 stage_shell() {
