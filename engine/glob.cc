@@ -34,6 +34,10 @@ std::string GlobNameAsPattern(std::string_view name) {
 
 }  // namespace
 
+Result<Pattern> CompileGlobName(std::string_view name) {
+  return Pattern::Compile(name == "**" ? ".*" : GlobNameAsPattern(name).substr(1));
+}
+
 Result<Glob> Glob::Compile(std::string_view text, std::string_view folder) {
   if (Trim(text).empty()) return Fail("a glob is empty");
   if (text.starts_with('!')) return Fail("the glob '{}' starts with '!', but globs cannot be negated", text);

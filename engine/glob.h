@@ -16,6 +16,9 @@ struct GlobTarget {
   std::string in_repository;  // From the repository's root; outside a repository, from the file system's.
 };
 
+// For one name of a glob, between its slashes.
+Result<Pattern> CompileGlobName(std::string_view name);
+
 // `*` and `?` stay inside one name, `**` crosses folders, and `a/**` and `a/` also match `a`. All else is literal.
 class Glob {
  public:

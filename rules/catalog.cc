@@ -83,6 +83,7 @@ const RuleList& Catalog() {
     ADD_RULES(TritonRules);
     ADD_RULES(OpenCvRules);
     ADD_RULES(PolicyContentRules);
+    ADD_RULES(PolicyFileRules);
     ADD_RULES(PolicySignatureRules);
     ADD_RULES(PolicyDeviceRules);
     ADD_RULES(PolicyWeightRangeRules);

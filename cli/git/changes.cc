@@ -60,7 +60,10 @@ class AffectedModels {
       if (Touches(input)) paths_.push_back(model);
     }
     const auto has_changed = [&](const std::string& file) { return changed_.contains(file); };
-    if (!has_changed(config) && std::ranges::none_of(inputs.files, has_changed)) return {};
+    const auto is_deleted = [&](const FileGlob& glob) { return DeletesFileLike(glob); };
+    if (!has_changed(config) && std::ranges::none_of(inputs.files, has_changed) &&
+        std::ranges::none_of(inputs.required_files, is_deleted))
+      return {};
     if (inputs.error && !IsIgnored(config)) return *inputs.error;
     return AddGovernedBy(config);
   }
@@ -75,6 +78,12 @@ class AffectedModels {
     return std::ranges::any_of(changed_, [&](const std::string& path) {
       return path.starts_with(folder) || (path.starts_with(prefix) && CheckpointPrefixOf(tree_, path) == prefix) ||
              (FolderOf(path) == FolderOf(input) && IsPartOf(path, input)) || IsWithin(input, path);
+    });
+  }
+
+  bool DeletesFileLike(const FileGlob& glob) const {
+    return std::ranges::any_of(changed_, [&](const std::string& path) {
+      return (glob.MayEndIn(NameOf(path)) || glob.MayEndIn(NameOf(FolderOf(path)))) && !tree_.Exists(path);
     });
   }
 

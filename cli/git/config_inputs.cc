@@ -6,6 +6,7 @@
 #include "formats/formats.h"
 #include "formats/server/deployment.h"
 #include "formats/server/server.h"
+#include "rules/policy/required_files.h"
 
 namespace modellint {
 namespace {
@@ -18,6 +19,23 @@ void LinkServerFiles(const Tree& tree, const std::string& folder, const ModelOpt
     if (model == nullptr) continue;
     for (std::string& path : MappedPathsOf(*model)) inputs.links.emplace_back(std::move(path), source.file);
   }
+}
+
+void AddFilesRequiredBy(const Config& config, Options& options) {
+  options.Merge(config.settings.Find(kRequiredFilesRule)->options);
+  for (const Override& layer : config.overrides) {
+    for (const RuleEntry& entry : layer.rules) {
+      if (entry.name != kRequiredFilesRule) continue;
+      for (const StatedOption& option : entry.options) option.LayOver(options);
+    }
+  }
+}
+
+std::vector<FileGlob> FilesRequiredBy(const Config& config) {
+  Options options;
+  AddFilesRequiredBy(config, options);
+  for (const auto& lock : config.locks) AddFilesRequiredBy(*lock, options);
+  return RequiredFilesIn(options);
 }
 
 }  // namespace
@@ -40,6 +58,7 @@ ConfigInputs InputsOf(const Tree& tree, const std::string& config_file) {
   }
   for (const auto& [graph, restore] : config->restores)
     inputs.links.emplace_back(restore.checkpoint, DisplayPath(graph));
+  inputs.required_files = FilesRequiredBy(*config);
   if (!config->settings.model.model_roots.empty())
     LinkServerFiles(tree, FolderOf(DisplayPath(config_file)), config->settings.model, inputs);
   return inputs;

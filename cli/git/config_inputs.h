@@ -7,6 +7,7 @@
 
 #include "base/result.h"
 #include "base/tree.h"
+#include "rules/policy/file_glob.h"
 
 namespace modellint {
 
@@ -17,7 +18,8 @@ struct ConfigInputs {
   // A path or prefix that an entry of `conversions`, `restores` or `model-roots` leads to, and the file on which that
   // is reported.
   std::vector<std::pair<std::string, std::string>> links;
-  std::optional<Error> error;  // Why it does not load.
+  std::vector<FileGlob> required_files;  // Of any of its models.
+  std::optional<Error> error;            // Why it does not load.
 };
 
 ConfigInputs InputsOf(const Tree& tree, const std::string& config_file);
