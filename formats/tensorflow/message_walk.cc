@@ -204,6 +204,12 @@ class MessageWalker {
 
 }  // namespace
 
+void WalkMessagesIn(const Model& model, std::span<const NamedMessage> roots, const Descriptor& wanted,
+                    const MessageVisitor& visit) {
+  MessageWalker walker(MessageRoutes::To(wanted), model, nullptr, visit);
+  for (const NamedMessage& root : roots) walker.Enter(*root.message, root.name, /*is_named=*/true);
+}
+
 void WalkMessages(const Model& model, const Descriptor& wanted, const MessageVisitor& visit) {
   const MessageRoutes& routes = MessageRoutes::To(wanted);
   if (model.document() != nullptr)

@@ -18,6 +18,7 @@
 #include "formats/tensorflow/restore/restore_source.h"
 #include "formats/tensorflow/saved_model/assets.h"
 #include "formats/tensorflow/saved_model/layout.h"
+#include "formats/tensorflow/served/trace_signatures.h"
 #include "formats/tensorflow/sniff.h"
 #include "formats/tensorflow/summarize_graph.h"
 #include "model/file_evidence.h"
@@ -63,7 +64,7 @@ std::optional<Fault> MisspeltTypeName(const Document& document) {
                            View(document.root().GetDescriptor()->full_name()))};
 }
 
-class TensorFlowModel final : public Model {
+class TensorFlowModel final : public Model, public TracesSignatures {
  public:
   TensorFlowModel(ModelSource source, const ModelOptions& options, DocumentOrFault document)
       : Model(std::move(source), options, std::move(document)) {}
@@ -135,6 +136,7 @@ class TensorFlowModel final : public Model {
     WalkMessages(*this, wanted, visit);
   }
   bool HoldsMessages() const override { return true; }
+  ServedParts TraceSignatures() const override { return TraceSignaturesOfPrograms(*this); }
 
  private:
   std::vector<std::string> OtherFiles() const override {

@@ -11,6 +11,7 @@
 #include "base/path.h"
 #include "formats/json/json_file.h"
 #include "formats/tensorflow/message_walk.h"
+#include "formats/tensorflow/served/trace_signatures.h"
 #include "formats/tensorflow/summarize_graph.h"
 #include "formats/tfjs/claim.h"
 #include "formats/tfjs/graph.h"
@@ -27,7 +28,7 @@ struct TfjsParts {
   std::optional<GraphSummary> layers{};
 };
 
-class TfjsModel final : public Model {
+class TfjsModel final : public Model, public TracesSignatures {
  public:
   TfjsModel(ModelSource from, const ModelOptions& chosen, TfjsParts parts, std::unique_ptr<Document> graph = nullptr)
       : Model(std::move(from), chosen, std::move(graph)), parts_(std::move(parts)) {}
@@ -63,6 +64,10 @@ class TfjsModel final : public Model {
 
   void ForEachMessage(const google::protobuf::Descriptor& wanted, const MessageVisitor& visit) const override {
     WalkMessages(*this, wanted, visit);
+  }
+
+  ServedParts TraceSignatures() const override {
+    return is_graph() ? TraceSignaturesOfPrograms(*this) : AllButTrainingState(*this);
   }
 
  private:

@@ -7,13 +7,14 @@
 #include "base/path.h"
 #include "formats/tflite/runtimes/stored_values.h"
 #include "formats/tflite/tflite_model.h"
+#include "formats/tflite/tflite_served.h"
 #include "formats/tflite/tflite_signs.h"
 #include "formats/tflite/tflite_summary.h"
 
 namespace modellint {
 namespace {
 
-class TfliteFileModel final : public Model {
+class TfliteFileModel final : public Model, public TracesSignatures {
  public:
   TfliteFileModel(const ModelSource& source, const ModelOptions& options) : Model(source, options) {}
 
@@ -34,6 +35,11 @@ class TfliteFileModel final : public Model {
 
   std::vector<NonFiniteTensor> NonFiniteTensors() const override { return Derived<TfliteValueScan>().non_finite; }
   std::optional<FileFault> WhyNotScanned() const override { return Derived<TfliteValueScan>().fault; }
+
+  ServedParts TraceSignatures() const override {
+    const TfliteModel* model = TfliteOf(*this);
+    return model != nullptr ? TraceTfliteSignatures(*model, Graphs().front()) : ServedParts();
+  }
 
  private:
   std::vector<GraphSummary> SummarizeGraphs() const override {

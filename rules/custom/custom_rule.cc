@@ -14,6 +14,8 @@
 #include "model/model.h"
 #include "model/protobuf/message_types.h"
 #include "model/protobuf/protobuf_compat.h"
+#include "model/served_parts.h"
+#include "proto/meta_graph.pb.h"
 #include "proto/schemas.h"
 #include "rules/custom/conditions.h"
 #include "rules/custom/path.h"
@@ -59,6 +61,7 @@ struct CustomRule {
   explicit CustomRule(const Descriptor& each) : type(each) {}
 
   const Descriptor& type;
+  bool within_served = false;
   std::vector<Condition> where;
   std::vector<Condition> require;
   std::string id;
@@ -101,18 +104,26 @@ void CheckVisited(const CustomRule& custom, const VisitedMessage& visited, const
   }
 }
 
+Status VisitMessages(const CustomRule& custom, const Model& model, const MessageVisitor& visit) {
+  if (!IsViewType(custom.type) && !model.HoldsMessages()) {
+    return Fail("a {} model holds no {}; `model.Tensor` and `model.Signature` reach every format", model.kind(),
+                View(custom.type.full_name()));
+  }
+  const ServedParts* served = custom.within_served ? &ServedParts::Of(model) : nullptr;
+  if (served != nullptr && served->graphs.empty()) return Fail("it has no signatures, which `within: served` needs");
+  if (IsViewType(custom.type)) return ForEachViewMessage(model, served, custom.type, visit);
+  if (served != nullptr) {
+    served->for_each_message(custom.type, visit);
+  } else {
+    model.ForEachMessage(custom.type, visit);
+  }
+  return {};
+}
+
 void CheckCustomRule(const Model& model, Reporter& out) {
   const auto& custom = *static_cast<const CustomRule*>(out.rule().definition);
-  const auto check = [&](const VisitedMessage& visited) { CheckVisited(custom, visited, model.document(), out); };
-  Status applied;
-  if (IsViewType(custom.type)) {
-    applied = ForEachViewMessage(model, custom.type, check);
-  } else if (model.HoldsMessages()) {
-    model.ForEachMessage(custom.type, check);
-  } else {
-    applied = Fail("a {} model holds no {}; `model.Tensor` and `model.Signature` reach every format", model.kind(),
-                   View(custom.type.full_name()));
-  }
+  const Status applied = VisitMessages(
+      custom, model, [&](const VisitedMessage& visited) { CheckVisited(custom, visited, model.document(), out); });
   if (applied) return;
   // Nobody expects tensors or signatures of a script or a state file, and what cannot be read is reported as that.
   const Promises& promises = model.source().promises;
@@ -134,6 +145,14 @@ Result<const Descriptor*, ConfigMistake> TypeToVisit(const SpecText& each) {
   }
   return ConfigMistake{
       each.at, fmt::format("unknown message type '{}'; did you mean '{}'?", each.text, nearest.best().value_or(""))};
+}
+
+bool CanBeServed(const Descriptor& type) {
+  MessageTypeSet holders;
+  AddTypesLeadingTo(type, holders);
+  // A function holds nodes, so this takes in all that a node holds.
+  return IsViewType(type) || holders.contains(tensorflow::FunctionDef::descriptor()) ||
+         holders.contains(tensorflow::SignatureDef::descriptor());
 }
 
 Result<std::vector<Condition>, ConfigMistake> CompileConditions(const std::vector<ConditionSpec>& specs,
@@ -165,9 +184,10 @@ void DescribeCustomRule(const CustomRuleSpec& spec, CustomRule& custom) {
   custom.message = spec.message.text;
   custom.help = Escape(spec.help);
   if (custom.help.ends_with('.')) custom.help.pop_back();
-  custom.summary =
-      spec.summary.empty() ? fmt::format("In each {}, {}.", View(custom.type.name()), demands) : Escape(spec.summary);
-  custom.details = fmt::format("A rule written in {}. In each `{}`, {}.", Escape(spec.origin), type, demands);
+  const std::string_view scope = custom.within_served ? " that a signature reaches" : "";
+  custom.summary = spec.summary.empty() ? fmt::format("In each {}{}, {}.", View(custom.type.name()), scope, demands)
+                                        : Escape(spec.summary);
+  custom.details = fmt::format("A rule written in {}. In each `{}`{}, {}.", Escape(spec.origin), type, scope, demands);
   if (!custom.where.empty()) custom.details += fmt::format(" For it to apply, {}.", DemandsOfConditions(custom.where));
   custom.rule = {.id = custom.id,
                  .severity = spec.severity == Severity::kOff ? Severity::kError : spec.severity,
@@ -184,6 +204,12 @@ void DescribeCustomRule(const CustomRuleSpec& spec, CustomRule& custom) {
 Result<std::shared_ptr<const Rule>, ConfigMistake> CompileCustomRule(const CustomRuleSpec& spec) {
   const Result<const Descriptor*, ConfigMistake> type = TypeToVisit(spec.each);
   if (!type) return type.error();
+  if (spec.within_served && !CanBeServed(**type)) {
+    return ConfigMistake{*spec.within_served,
+                         fmt::format("'within: served' cannot apply to {}, which is no part of a signature, node or "
+                                     "function; for the variables that are served, use 'each: model.Tensor'",
+                                     View((*type)->full_name()))};
+  }
   auto where = CompileConditions(spec.where, **type);
   if (!where) return where.error();
   auto require = CompileConditions(spec.require, **type);
@@ -192,6 +218,7 @@ Result<std::shared_ptr<const Rule>, ConfigMistake> CompileCustomRule(const Custo
     return ConfigMistake{spec.message.at, message.error().message};
   }
   const auto custom = std::make_shared<CustomRule>(**type);
+  custom->within_served = spec.within_served.has_value();
   custom->where = std::move(*where);
   custom->require = std::move(*require);
   DescribeCustomRule(spec, *custom);

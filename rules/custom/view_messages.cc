@@ -113,15 +113,19 @@ bool IsViewType(const google::protobuf::Descriptor& type) {
   return type.file() == ::model::Tensor::descriptor()->file();
 }
 
-Status ForEachViewMessage(const Model& model, const google::protobuf::Descriptor& wanted, const MessageVisitor& visit) {
+Status ForEachViewMessage(const Model& model, const ServedParts* served, const google::protobuf::Descriptor& wanted,
+                          const MessageVisitor& visit) {
   const ViewWalker walker(model, visit);
   if (&wanted == ::model::Tensor::descriptor()) {
-    model.ForEachTensor(TensorChoice::kAll, [&](const TensorEntry& tensor) { walker.VisitTensor(tensor); });
+    model.ForEachTensor(TensorChoice::kAll, [&](const TensorEntry& tensor) {
+      if (served == nullptr || served->has_tensor(tensor)) walker.VisitTensor(tensor);
+    });
     return {};
   }
-  if (model.Graphs().empty()) return Fail("it has no graph");
-  for (const GraphSummary& graph : model.Graphs()) walker.VisitGraph(graph, &wanted);
-  const bool has_wanted = std::ranges::any_of(model.Graphs(), [&](const GraphSummary& graph) {
+  const std::vector<GraphSummary>& graphs = served != nullptr ? served->graphs : model.Graphs();
+  if (graphs.empty()) return Fail("it has no graph");
+  for (const GraphSummary& graph : graphs) walker.VisitGraph(graph, &wanted);
+  const bool has_wanted = std::ranges::any_of(graphs, [&](const GraphSummary& graph) {
     return !graph.signatures.empty() || &wanted == ::model::Graph::descriptor() ||
            (&wanted == ::model::Input::descriptor() && !graph.placeholders.empty());
   });

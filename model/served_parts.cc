@@ -1,0 +1,39 @@
+#include "model/served_parts.h"
+
+#include <utility>
+
+namespace modellint {
+namespace {
+
+struct ServedPartsOfModel {
+  explicit ServedPartsOfModel(const Model& model) {
+    if (const auto* tracer = dynamic_cast<const TracesSignatures*>(&model)) {
+      parts = tracer->TraceSignatures();
+    } else {
+      parts = AllButTrainingState(model);
+    }
+  }
+
+  ServedParts parts;
+};
+
+}  // namespace
+
+const ServedParts& ServedParts::Of(const Model& model) { return model.Derived<ServedPartsOfModel>().parts; }
+
+ServedParts AllButTrainingState(const Model& model) {
+  ServedParts parts{.graphs = model.Graphs(),
+                    .has_tensor = [](const TensorEntry& tensor) { return tensor.role == TensorRole::kParameter; }};
+  std::erase_if(parts.graphs, [](const GraphSummary& graph) { return graph.signatures.empty(); });
+  return parts;
+}
+
+GraphSummary WithOpCounts(GraphSummary graph, const std::map<std::string, int64_t>& counts) {
+  std::erase_if(graph.ops, [&](const OpUse& use) { return !counts.contains(use.op); });
+  for (OpUse& use : graph.ops) use.count = counts.at(use.op);
+  graph.nodes = 0;
+  for (const auto& [op, count] : counts) graph.nodes += count;
+  return graph;
+}
+
+}  // namespace modellint
