@@ -43,6 +43,7 @@ const RuleList& Catalog() {
     ADD_RULES(SaverDefRules);
     ADD_RULES(SaverCoverageRules);
     ADD_RULES(SaverRestoreRules);
+    ADD_RULES(SaverShareRules);
     ADD_RULES(KerasRules);
     ADD_RULES(SafetensorsRules);
     ADD_RULES(TfjsRules);

@@ -15,6 +15,8 @@
 #include "formats/tensorflow/restore/restore_plan.h"
 #include "formats/tensorflow/restore/restore_source.h"
 #include "formats/tensorflow/tensorflow.h"
+#include "rules/common/restore_tally.h"
+#include "rules/common/shape_causes.h"
 #include "rules/common/shared_causes.h"
 #include "rules/saver/warm_start.h"
 
@@ -41,6 +43,7 @@ void ReportMissingKeys(const RestorePlan& plan, Reporter& out) {
     }
   }
   keys.Guess();
+  const Severity ceiling = CeilingOfUnrestored(plan.program.model(), source);
   for (size_t i = 0; i < missing.size(); ++i) {
     const NeededTensor& need = *missing[i];
     const std::string shared = keys.SharedSuggestion(i);
@@ -51,6 +54,7 @@ void ReportMissingKeys(const RestorePlan& plan, Reporter& out) {
                           .things = "tensors",
                           .after = fmt::format(" that are not in {}{}", source.Describe(), shared),
                           .least = shared.empty() ? kManyFaults : 2}))
+        .AtMost(ceiling)
         .fault.help = keys.Help(i);
   }
 }
@@ -99,7 +103,9 @@ std::string SharedRestoreProblem(const NeededTensor& need, const StoredTensor& s
 
 void RestoredTensorsFit(const RestorePlan& plan, Reporter& out) {
   const RestoreSource& source = plan.source;
+  const Severity ceiling = CeilingOfUnrestored(plan.program.model(), source);
   std::unordered_set<std::string_view> reported;
+  ShapeCauses causes;
   for (const NeededTensor& need : plan.needs) {
     if (need.v1_op != nullptr && !source.checkpoint.is_v1()) {
       out.Add(need.v1_op->place().Field("op"), need.v1_op->op(),
@@ -117,7 +123,9 @@ void RestoredTensorsFit(const RestorePlan& plan, Reporter& out) {
         need.node->graph().program().model(),
         {.before = source.Describe() + " holds ", .things = "tensors", .after = SharedRestoreProblem(need, *stored)}));
     if (source.warm_start != nullptr) finding.Help("{}", kMayDifferHelp);
+    causes.Add(finding.AtMost(ceiling), need.shape, stored->shape());
   }
+  causes.Assign(plan.program.model(), source.Describe());
 }
 
 void RestoredValuesFit(const Model& model, Reporter& out) {
@@ -142,7 +150,7 @@ constexpr Rule kSaverRestoreRules[] = {
         .severity = Severity::kError,
         .summary = "The graph restores a tensor that the checkpoint lacks.",
         .details = "A name that the saver's restore ops read is no key of the checkpoint, so the restore fails with "
-                   "`NotFoundError`. Keys that nothing reads are fine. With `restores` or `--checkpoint`, the graph is "
+                   "`NotFoundError`. With `restores` or `--checkpoint`, the graph is "
                    "compared with that checkpoint instead of its own, and one without a saver goes by its variables' "
                    "names; if it has none, a note says that nothing was compared. A model without a graph, such as a "
                    "safetensors file, needs each of its own tensors but the optimizer's.",

@@ -9,7 +9,7 @@ namespace modellint {
 // Whether the rules that are on compare something in the model with a checkpoint that its options name.
 bool ComparesWarmStart(const Model& model, const Settings& settings);
 
-// A model without a graph that restores stands for the program that saved it, which needs each of its weights.
+// For a model without a graph: see WeightsToRestore.
 bool IsRestoredByItsWeights(const Model& model);
 void ReportWeightsNotStored(const Model& model, Reporter& out);
 void ReportWeightsStoredOtherwise(const Model& model, Reporter& out);

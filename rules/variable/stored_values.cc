@@ -11,7 +11,10 @@
 #include "formats/tensorflow/restore/missing_keys.h"
 #include "formats/tensorflow/restore/object_match.h"
 #include "formats/tensorflow/restore/restore_source.h"
+#include "rules/common/restore_tally.h"
+#include "rules/common/shape_causes.h"
 #include "rules/common/shared_causes.h"
+#include "rules/common/variable_pairs.h"
 
 namespace modellint {
 namespace {
@@ -23,12 +26,15 @@ class SavedVariableComparison {
         saved_(program.meta_graph()->object_graph_def()),
         source_(source),
         stored_(source.checkpoint.object_graph()),
-        match_(saved_, stored_ != nullptr ? *stored_ : tensorflow::TrackableObjectGraph::default_instance()),
+        pairs_(program, source),
+        match_(pairs_.match()),
+        ceiling_(CeilingOfUnrestored(model_, source)),
         missing_keys_(source),
         out_(out) {}
 
   void Run() {
     for (const int id : match_.variables()) Compare(id);
+    shape_causes_.Assign(model_, source_.Describe());
     if (stored_ == nullptr && !missing_.empty() && !source_.crosses_formats) {
       out_.Add(InFile(model_.source().file), kObjectGraphKey,
                "{} has no object graph, so the model's variables cannot be found in it", source_.Describe())
@@ -58,26 +64,16 @@ class SavedVariableComparison {
   }
 
   Finding& Report(int id, std::string message) {
-    return out_.Add({At(saved_.nodes(id)).Field("variable"), match_.PathOf(id), std::move(message)});
+    return out_.Add({At(saved_.nodes(id)).Field("variable"), match_.PathOf(id), std::move(message)}).AtMost(ceiling_);
   }
 
   void Compare(int id) {
     const tensorflow::SavedVariable& variable = saved_.nodes(id).variable();
-    const std::string* matched_key = match_.StoredKeyOf(id);
-    const StoredTensor* tensor = matched_key != nullptr ? source_.checkpoint.Find(*matched_key) : nullptr;
-    bool exempt = model_.IsBroken(saved_.nodes(id));
-    if (source_.warm_start != nullptr) {
-      const std::string key = match_.OwnKeyOf(id);
-      exempt = exempt || source_.MayDiffer(key) || source_.MayDiffer(match_.PathOf(id));
-      const std::string renamed = source_.StoredKey(key);
-      if (renamed != key || source_.crosses_formats) tensor = source_.checkpoint.Find(renamed);
-      if (tensor == nullptr && source_.crosses_formats)
-        tensor = source_.checkpoint.Find(source_.StoredKey(variable.name()));
-    }
+    const StoredTensor* tensor = pairs_.StoredFor(id);
     if (tensor != nullptr) missing_keys_.AddFound(*tensor);
-    if (exempt) return;
+    if (model_.IsBroken(saved_.nodes(id)) || pairs_.MayDiffer(id)) return;
     if (tensor != nullptr) return CompareTypes(id, variable, *tensor);
-    if (matched_key == nullptr && IsStoredOtherwise(id)) return;
+    if (pairs_.IsStoredOtherwise(id)) return;
     if (stored_ != nullptr && source_.checkpoint.Find(source_.StoredKey(match_.OwnKeyOf(id))) != nullptr) {
       Report(id, fmt::format("{} has a tensor in {}, but the two object graphs do not lead to it by the same names",
                              Describe(id), source_.Describe()))
@@ -89,9 +85,7 @@ class SavedVariableComparison {
       return;
     }
     missing_.push_back(id);
-    const std::string key = match_.OwnKeyOf(id);
-    missing_keys_.AddMissing(source_.crosses_formats ? std::string(WithoutVariableValue(key)) : key,
-                             Shape(variable.shape()));
+    missing_keys_.AddMissing(pairs_.WantedKeyOf(id), Shape(variable.shape()));
   }
 
   void CheckHasCounterpart(int id) {
@@ -104,13 +98,6 @@ class SavedVariableComparison {
     Report(id, fmt::format("object '{}' has state to restore, but is not in {}", path, source_.Describe()))
         .Because(CauseIn(
             model_, {.things = "objects", .after = " have state to restore, but are not in " + source_.Describe()}));
-  }
-
-  // A variable's class or a registered saver can store it in a way of its own.
-  bool IsStoredOtherwise(int id) const {
-    const ObjectMatch::StoredObject* counterpart = match_.CounterpartOf(id);
-    return counterpart != nullptr &&
-           (source_.warm_start == nullptr || counterpart->has_registered_saver() || !counterpart->attributes().empty());
   }
 
   void CompareTypes(int id, const tensorflow::SavedVariable& variable, const StoredTensor& tensor) {
@@ -127,6 +114,7 @@ class SavedVariableComparison {
         CauseIn(model_, {.things = "variables",
                          .after = fmt::format(" are {}, but {} holds {} for them", text(variable.dtype(), shape),
                                               source_.Describe(), text(tensor.dtype, tensor.shape()))}));
+    shape_causes_.Add(finding, shape, tensor.shape());
     const bool has_type = BaseType(variable.dtype()) == tensor.dtype;
     finding.fault.place = finding.fault.place.Field(has_type ? "shape" : "dtype");
     if (source_.warm_start != nullptr) finding.Help("{}", kMayDifferHelp);
@@ -136,7 +124,10 @@ class SavedVariableComparison {
   const tensorflow::SavedObjectGraph& saved_;
   const RestoreSource& source_;
   const tensorflow::TrackableObjectGraph* stored_;
-  ObjectMatch match_;
+  VariablePairs pairs_;
+  const ObjectMatch& match_;
+  Severity ceiling_;
+  ShapeCauses shape_causes_;
   MissingKeys missing_keys_;
   std::vector<int> missing_;
   Reporter& out_;

@@ -47,7 +47,7 @@ std::set<int> OptimizersIn(const tensorflow::TrackableObjectGraph& graph) {
 
 }  // namespace
 
-CheckpointRoles::CheckpointRoles(const Model& model) : checkpoint_(Checkpoint::Of(model)) {
+CheckpointRoles::CheckpointRoles(const Checkpoint& checkpoint) : checkpoint_(checkpoint) {
   if (checkpoint_.object_graph() == nullptr) return;
   AddOptimizers(*checkpoint_.object_graph());
   AddCopies();

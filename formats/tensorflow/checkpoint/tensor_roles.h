@@ -10,7 +10,8 @@ namespace modellint {
 // What the tensors of a model's own checkpoint are for, by its object graph or else by their names. For Model::Derived.
 class CheckpointRoles {
  public:
-  explicit CheckpointRoles(const Model& model);
+  explicit CheckpointRoles(const Checkpoint& checkpoint);
+  explicit CheckpointRoles(const Model& model) : CheckpointRoles(Checkpoint::Of(model)) {}
 
   TensorRole RoleOf(const StoredTensor& tensor) const;
 

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <functional>
-#include <set>
-#include <span>
 
 #include "base/nearest.h"
 #include "base/text.h"
@@ -14,13 +12,13 @@ namespace {
 // Each guess takes a pass over the checkpoint, so only the first missing keys get one of their own.
 constexpr size_t kKeysGuessedFor = 20;
 
-// The length of the longest run of whole path parts that both names end with.
+// The length of the longest run of whole path parts that both names end with. PyTorch puts dots between them.
 size_t SharedTailLength(std::string_view left, std::string_view right) {
   size_t shared = 0;
   for (size_t length = 1; length <= std::min(left.size(), right.size()); ++length) {
     if (left[left.size() - length] != right[right.size() - length]) break;
     const auto starts_part = [&](std::string_view name) {
-      return length == name.size() || name[name.size() - length - 1] == '/';
+      return length == name.size() || Contains("/.", name.substr(name.size() - length - 1, 1));
     };
     if (starts_part(left) && starts_part(right)) shared = length;
   }
@@ -43,23 +41,29 @@ void MissingKeys::Guess() {
   for (const StoredTensor& tensor : source_.checkpoint.tensors()) {
     if (!read_.contains(&tensor) && tensor.name != kObjectGraphKey) unread_.push_back(&tensor);
   }
-  std::set<std::pair<std::string, std::string>> tried;
-  for (const Missing& missing : std::span(missing_).first(std::min(missing_.size(), kKeysGuessedFor))) {
-    for (Rename& rename : RenamesFor(missing)) {
-      if (!tried.emplace(rename.from, rename.to).second) continue;
-      size_t misfits = 0;
-      for (const Missing& other : missing_) {
-        if (Renamed(other, rename) != nullptr) {
-          ++rename.finds;
-        } else if (Unread(other, rename) != nullptr) {
-          ++misfits;
-        }
-      }
-      // Numbered keys are alike by chance, and then most of them lead to other shapes.
-      if (misfits < rename.finds) renames_.push_back(std::move(rename));
+  for (size_t i = 0, further = 0; i < missing_.size() && further < kKeysGuessedFor; ++i) {
+    // Past the first few, only a key that is still unexplained is worth a guess: it may be under a second prefix.
+    if (i >= kKeysGuessedFor) {
+      if (RenameThatFinds(i) != nullptr) continue;
+      ++further;
     }
+    for (Rename& rename : RenamesFor(missing_[i])) Try(std::move(rename));
   }
   std::ranges::stable_sort(renames_, std::greater(), &Rename::finds);
+}
+
+void MissingKeys::Try(Rename rename) {
+  if (!tried_.emplace(rename.from, rename.to).second) return;
+  size_t misfits = 0;
+  for (const Missing& missing : missing_) {
+    if (Renamed(missing, rename) != nullptr) {
+      ++rename.finds;
+    } else if (Unread(missing, rename) != nullptr) {
+      ++misfits;
+    }
+  }
+  // Numbered keys are alike by chance, and then most of them lead to other shapes.
+  if (misfits < rename.finds) renames_.push_back(std::move(rename));
 }
 
 // From the few unread tensors of the key's shape that share the longest tail with it.
@@ -99,20 +103,30 @@ const MissingKeys::Rename* MissingKeys::RenameThatFinds(size_t position) const {
   return found == renames_.end() ? nullptr : &*found;
 }
 
-std::string MissingKeys::Suggestion(size_t position) const {
-  const std::string_view key = WithoutAttribute(missing_[position].key);
-  if (const Rename* rename = RenameThatFinds(position)) {
-    return fmt::format("; did you mean '{}'?", WithoutAttribute(Renamed(missing_[position], *rename)->name));
-  }
-  if (position >= kKeysGuessedFor) return "";
+const StoredTensor* MissingKeys::Meant(size_t position) const {
+  const Missing& missing = missing_[position];
+  if (const Rename* rename = RenameThatFinds(position)) return Renamed(missing, *rename);
+  if (position >= kKeysGuessedFor) return nullptr;
+  const std::string_view key = WithoutAttribute(missing.key);
   NearestName nearest(key);
+  const StoredTensor* meant = nullptr;
   for (const StoredTensor* tensor : unread_) {
+    const std::string_view name = WithoutAttribute(tensor->name);
     // A name-based key can differ from an object-based one by just that ending.
-    if (WithoutAttribute(tensor->name) == key) return fmt::format("; it is stored as '{}'", tensor->name);
-    if (MayBeSame(missing_[position].key, missing_[position].shape, *tensor))
-      nearest.Consider(WithoutAttribute(tensor->name));
+    if (name == key) return tensor;
+    if (!MayBeSame(missing.key, missing.shape, *tensor)) continue;
+    nearest.Consider(name);
+    if (nearest.best() == name) meant = tensor;
   }
-  return nearest.best() ? fmt::format("; did you mean '{}'?", *nearest.best()) : "";
+  return meant;
+}
+
+std::string MissingKeys::Suggestion(size_t position) const {
+  const StoredTensor* meant = Meant(position);
+  if (meant == nullptr) return "";
+  const std::string_view name = WithoutAttribute(meant->name);
+  if (name == WithoutAttribute(missing_[position].key)) return fmt::format("; it is stored as '{}'", meant->name);
+  return fmt::format("; did you mean '{}'?", name);
 }
 
 std::string MissingKeys::SharedSuggestion(size_t position) const {

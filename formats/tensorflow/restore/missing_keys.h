@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <set>
 #include <string>
 #include <string_view>
 #include <unordered_set>
@@ -25,7 +26,9 @@ class MissingKeys {
   void AddMissing(std::string key, Shape shape) { missing_.push_back({std::move(key), std::move(shape)}); }
   void Guess();
 
-  // For the missing key at this position: "; did you mean 'x'?" or "", and a `help` line or "".
+  // The unread tensor that the missing key at this position may stand for, or null.
+  const StoredTensor* Meant(size_t position) const;
+  // For that key: "; did you mean 'x'?" or "", and a `help` line or "".
   std::string Suggestion(size_t position) const;
   std::string Help(size_t position) const;
   // What it has in common with other keys: "; they are stored with 'a/' in the place of 'b/'", or "".
@@ -43,6 +46,7 @@ class MissingKeys {
   };
 
   std::vector<Rename> RenamesFor(const Missing& missing) const;
+  void Try(Rename rename);
   // The unread tensor that the key leads to under this rename; Renamed also asks for its shape.
   const StoredTensor* Unread(const Missing& missing, const Rename& rename) const;
   const StoredTensor* Renamed(const Missing& missing, const Rename& rename) const;
@@ -52,6 +56,7 @@ class MissingKeys {
   std::unordered_set<const StoredTensor*> read_;
   std::vector<const StoredTensor*> unread_;
   std::vector<Missing> missing_;
+  std::set<std::pair<std::string, std::string>> tried_;
   std::vector<Rename> renames_;  // The one that finds most comes first.
 };
 

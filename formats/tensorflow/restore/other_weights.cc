@@ -22,7 +22,8 @@ std::string_view VariableNameOf(const TensorEntry& tensor) {
 }
 
 // A tensor is listed under its key, and under its variable's name where that is no key.
-void ListWeightsOf(const Model& model, StoredCheckpoint& stored) {
+void ListWeightsOf(const Model& model, OtherWeights& weights) {
+  StoredCheckpoint& stored = weights.stored;
   stored.file_faults = model.WhyIncomplete();
   std::vector<StoredTensor> by_variable;
   model.ForEachTensor(TensorChoice::kWeights, [&](const TensorEntry& tensor) {
@@ -31,8 +32,9 @@ void ListWeightsOf(const Model& model, StoredCheckpoint& stored) {
                               .dims = stored.Keep<int64_t>(tensor.shape.dims()),
                               .size = tensor.bytes,
                               .dtype = tensor.dtype});
-    if (const std::string_view variable = VariableNameOf(tensor); !variable.empty())
-      by_variable.emplace_back(stored.tensors.back()).name = stored.Keep(variable);
+    const std::string_view variable = stored.Keep(VariableNameOf(tensor));
+    if (!variable.empty()) by_variable.emplace_back(stored.tensors.back()).name = variable;
+    if (tensor.role == TensorRole::kParameter) weights.parameters.push_back({stored.tensors.back().name, variable});
   });
   stored.tensors.insert(stored.tensors.end(), by_variable.begin(), by_variable.end());
   std::ranges::stable_sort(stored.tensors, {}, &StoredTensor::name);
@@ -40,16 +42,17 @@ void ListWeightsOf(const Model& model, StoredCheckpoint& stored) {
 
 }  // namespace
 
-std::optional<StoredCheckpoint> ListOtherWeights(const Tree& tree, const std::string& path, ReadDepth depth) {
+std::optional<OtherWeights> ListOtherWeights(const Tree& tree, const std::string& path, ReadDepth depth) {
   if (!tree.Exists(path) || tree.Exists(path + ".index")) return std::nullopt;
-  StoredCheckpoint stored;
+  OtherWeights weights;
+  StoredCheckpoint& stored = weights.stored;
   stored.tree = &tree;
   stored.format = StoredCheckpoint::Format::kV2;
   stored.prefix = path;
   stored.files = {path};
   if (auto closed = tree.IsFolder(path) ? ExplainClosedFolder(tree, JoinPath(path, "model")) : std::nullopt) {
     stored.file_faults.push_back(std::move(*closed));
-    return stored;
+    return weights;
   }
   const Result<Discovery> found = Discover(tree, Formats(), {&path, 1});
   const auto is_tensorflow = [](const ModelSource& source) { return source.format == &kTensorFlowFormat; };
@@ -67,12 +70,12 @@ std::optional<StoredCheckpoint> ListOtherWeights(const Tree& tree, const std::st
     fault.fault.place = InFile(source.file);
     fault.fault.help = "name one of them";
     stored.file_faults.push_back(std::move(fault));
-    return stored;
+    return weights;
   }
   const std::unique_ptr<Model> model = Model::Load(source, {.depth = std::min(depth, ReadDepth::kChecksums)});
   if (model == nullptr) return std::nullopt;
-  ListWeightsOf(*model, stored);
-  return stored;
+  ListWeightsOf(*model, weights);
+  return weights;
 }
 
 }  // namespace modellint

@@ -7,6 +7,8 @@
 #include <fmt/core.h>
 
 #include "formats/tensorflow/checkpoint/checkpoint_names.h"
+#include "formats/tensorflow/checkpoint/tensor_roles.h"
+#include "formats/tensorflow/checkpoint/variable_names.h"
 #include "formats/tensorflow/graph/program.h"
 #include "formats/tensorflow/restore/other_weights.h"
 #include "formats/tensorflow/tensorflow.h"
@@ -25,8 +27,10 @@ struct RestoreSources {
       if (!CanBeRestored(model)) break;
       const bool is_tensorflow = model.source().format == &kTensorFlowFormat;
       if (auto listed = ListOtherWeights(model.tree(), restore.checkpoint, model.options().depth)) {
-        if (listed->prefix != model.path())
-          sources.push_back({others.emplace_back(std::move(*listed)), &restore, is_tensorflow});
+        if (listed->stored.prefix != model.path()) {
+          sources.push_back({others.emplace_back(std::move(listed->stored)), &restore, is_tensorflow,
+                             &parameters.emplace_back(std::move(listed->parameters))});
+        }
         continue;
       }
       const std::string prefix = CheckpointPrefixOf(model.tree(), restore.checkpoint);
@@ -41,6 +45,7 @@ struct RestoreSources {
   }
 
   std::deque<Checkpoint> others;
+  std::deque<std::vector<StoredParameter>> parameters;
   std::vector<RestoreSource> sources;
 };
 
@@ -67,6 +72,19 @@ std::string RestoreSource::StoredKey(std::string_view key) const {
   const std::string bare(WithoutVariableValue(stored));
   const std::string other = bare == stored ? bare + std::string(kVariableValueEnding) : bare;
   return checkpoint.Find(other) != nullptr ? other : stored;
+}
+
+std::vector<StoredParameter> RestoreSource::Parameters() const {
+  if (listed != nullptr) return *listed;
+  const CheckpointRoles roles(checkpoint);
+  auto names = VariableNamesByKey(checkpoint);
+  std::vector<StoredParameter> parameters;
+  for (const StoredTensor& tensor : checkpoint.tensors()) {
+    const bool is_variable = checkpoint.object_graph() == nullptr || tensor.name.ends_with(kVariableValueEnding);
+    if (is_variable && roles.RoleOf(tensor) == TensorRole::kParameter)
+      parameters.push_back({tensor.name, names[tensor.name]});
+  }
+  return parameters;
 }
 
 std::string RestoreSource::Describe() const {

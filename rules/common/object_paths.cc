@@ -1,4 +1,4 @@
-#include "rules/saver/object_paths.h"
+#include "rules/common/object_paths.h"
 
 #include <algorithm>
 #include <deque>
