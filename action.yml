@@ -14,6 +14,9 @@ inputs:
   sarif:
     description: Also write a SARIF report to this file.
     default: ''
+  summary:
+    description: Whether to write the findings to the job's summary page.
+    default: 'true'
   program:
     description: A modellint that is already installed. Without it, the action builds one and caches it.
     default: ''
@@ -56,4 +59,5 @@ runs:
         INPUT_COMMAND: ${{ inputs.command }}
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_SARIF: ${{ inputs.sarif }}
+        INPUT_SUMMARY: ${{ inputs.summary }}
         INPUT_PROGRAM: ${{ inputs.program }}

@@ -17,9 +17,9 @@ _modellint() {
       rules:--format) words='text json markdown schema' ;;
       config:--format) words='text json' ;;
       inspect:--format) words='text json html policy' ;;
-      *:--format) words='text json sarif github gitlab junit' ;;
+      *:--format) words='text json sarif github gitlab junit markdown' ;;
       *:--report)
-        words='text= json= sarif= github= gitlab= junit='
+        words='text= json= sarif= github= gitlab= junit= markdown='
         compopt -o nospace 2> /dev/null
         ;;
       *:--fail-on) words='error warning note never' ;;

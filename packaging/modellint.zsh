@@ -7,7 +7,7 @@ _modellint_rules() {
 }
 
 _modellint_report() {
-  if compset -P 1 '*='; then _files; else compadd -S = text json sarif github gitlab junit; fi
+  if compset -P 1 '*='; then _files; else compadd -S = text json sarif github gitlab junit markdown; fi
 }
 
 local -a commands=(
@@ -30,7 +30,7 @@ local -a config=(
 )
 local -a reports=(
   $color
-  '--format=[format of standard output]:format:(text json sarif github gitlab junit)'
+  '--format=[format of standard output]:format:(text json sarif github gitlab junit markdown)'
   '*--report=[also write this report]:FORMAT=FILE:_modellint_report'
   '(-q --quiet)'{-q,--quiet}'[print the diagnostics alone]'
   '--allow-empty[finding no model is not a failure]'

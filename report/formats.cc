@@ -6,8 +6,8 @@ namespace modellint {
 
 std::span<const ReportFormat> ReportFormats() {
   static constexpr ReportFormat kFormats[] = {
-      {"text", TextReport},     {"json", JsonReport},     {"sarif", SarifReport},
-      {"github", GithubReport}, {"gitlab", GitlabReport}, {"junit", JunitReport},
+      {"text", TextReport},     {"json", JsonReport},   {"sarif", SarifReport},       {"github", GithubReport},
+      {"gitlab", GitlabReport}, {"junit", JunitReport}, {"markdown", MarkdownReport},
   };
   return kFormats;
 }

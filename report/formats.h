@@ -24,6 +24,7 @@ std::string SarifReport(const RunResult& result, const ReportOptions& options);
 std::string GithubReport(const RunResult& result, const ReportOptions& options);
 std::string GitlabReport(const RunResult& result, const ReportOptions& options);
 std::string JunitReport(const RunResult& result, const ReportOptions& options);
+std::string MarkdownReport(const RunResult& result, const ReportOptions& options);
 
 struct ReportFormat {
   std::string_view name;

@@ -15,18 +15,19 @@
 namespace modellint {
 namespace {
 
-auto UnmeasuredTensors(const ValueChanges& changes) {
-  return std::array{std::pair("added", &changes.added), std::pair("removed", &changes.removed),
-                    std::pair("of another type or shape", &changes.reshaped),
-                    std::pair("unreadable", &changes.unreadable)};
-}
-
 TableRow ChangeRow(const TensorChange& change) {
   return {change.name, RelativeChangeText(change), change.max_abs ? ShortNumber(*change.max_abs) : "unknown",
           fmt::format("{} of {}", GroupedDigits(change.changed), GroupedDigits(change.values))};
 }
 
 }  // namespace
+
+std::array<NamedTensorList, 4> UnmeasuredTensors(const ValueChanges& changes) {
+  return {{{"added", &changes.added},
+           {"removed", &changes.removed},
+           {"of another type or shape", &changes.reshaped},
+           {"unreadable", &changes.unreadable}}};
+}
 
 std::string ValueChangeCounts(const ValueChanges& changes) {
   std::string counts =

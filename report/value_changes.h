@@ -1,10 +1,18 @@
 #pragma once
 
+#include <array>
 #include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include "engine/diagnostic.h"
 
 namespace modellint {
+
+// The tensors whose change has no measure, each list with what to call it: "added".
+using NamedTensorList = std::pair<std::string_view, const std::vector<std::string>*>;
+std::array<NamedTensorList, 4> UnmeasuredTensors(const ValueChanges& changes);
 
 // "3 tensors changed, 5 identical, 1 added"
 std::string ValueChangeCounts(const ValueChanges& changes);

@@ -12,7 +12,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
     libutfcpp-dev libhdf5-dev libaec-dev libminizip-dev zlib1g-dev libarchive-dev
   )
   isal_packages=(dpkg-dev make nasm)
-  test_packages=(libgtest-dev git python3 python3-pip parallel pre-commit)
+  test_packages=(libgtest-dev git python3 python3-pip parallel pre-commit cmark-gfm)
 }
 
 say() { printf 'modellint: %s\n' "$*" >&2; }

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 
 from support import HOSTILE_FILE, PROGRAM, ROOT, FolderTest, graph_with_cycles
 
-FORMATS = ["text", "json", "sarif", "github", "gitlab", "junit"]
+FORMATS = ["text", "json", "sarif", "github", "gitlab", "junit", "markdown"]
 
 
 class HostileNames(FolderTest):
@@ -81,6 +81,9 @@ class ManyDiagnostics(FolderTest):
         self.assertIn(f"{total - 5000} of {total} diagnostics are left out", notice)
 
         self.assertIn("flood.pbtxt: 5980 more of", (self.folder / "text").read_text())
+        markdown = (self.folder / "markdown").read_text()
+        self.assertIn("weights/nan", markdown)
+        self.assertIn(f"{total - markdown.count('- **')} of {total} findings are left out", markdown)
         self.assertIn("weights/nan", "".join((self.folder / "github").read_text().splitlines()[:10]))
         self.assertEqual(len({e["fingerprint"] for e in json.loads((self.folder / "gitlab").read_text())}), total)
         cases = ElementTree.parse(self.folder / "junit").iter("testcase")
@@ -125,9 +128,12 @@ class Merge(FolderTest):
 
 
 class Action(FolderTest):
-    def run_step(self, args, status, sarif=""):
+    def run_step(self, args, status, sarif="", summary="true"):
         output = self.top / "output"
         self.env.update(RUNNER_TEMP=str(self.top), GITHUB_OUTPUT=str(output), INPUT_PROGRAM=str(PROGRAM))
+        self.summary = self.top / "summary"
+        self.summary.write_text("Earlier text.\n")
+        self.env.update(GITHUB_STEP_SUMMARY=str(self.summary), INPUT_SUMMARY=summary)
         self.env.update(INPUT_COMMAND="check", INPUT_ARGS=args, INPUT_SARIF=sarif)
         log = self.run_program(ROOT / "scripts/action", "run", status=status)
         self.assertEqual(output.read_text(), f"exit-status={status}\n")
@@ -138,6 +144,16 @@ class Action(FolderTest):
         log = self.run_step("'my $model'\n--fail-on warning", status=1, sarif="out.sarif")
         self.assertIn("::error file=my $model/variables/", log)
         self.assertIn("weights/nan", (self.folder / "out.sarif").read_text())
+        self.assertRegex(self.summary.read_text(), r"(?s)^Earlier text.\n### modellint failed\n.*`weights/nan`")
+
+    def test_the_summary_says_that_a_refused_run_did_not_finish(self):
+        self.run_step("gone", status=2)
+        self.assertIn("did not finish", self.summary.read_text())
+
+    def test_the_summary_can_be_turned_off(self):
+        self.copy_example("healthy/sentiment", "model")
+        self.run_step("", status=0, summary="false")
+        self.assertEqual(self.summary.read_text(), "Earlier text.\n")
 
     def test_checks_the_working_directory_by_default(self):
         self.copy_example("healthy/sentiment", "model")
