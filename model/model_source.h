@@ -22,6 +22,7 @@ inline constexpr std::string_view kMessageKind = "message";
 struct Promises {
   bool signatures = false;
   bool tensors = false;
+  bool optimizer_state = false;  // Among the tensors. Most loaders start an optimizer afresh if it does not fit.
 };
 
 // Where a model's files are. All paths are display paths.

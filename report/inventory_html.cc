@@ -211,12 +211,7 @@ void WriteTensorsHtml(const Inventory& model, const TextSink& write) {
     write(
         fmt::format("<th class=number>{}</th><th>histogram</th>", fmt::join(kValueHeadings, "</th><th class=number>")));
   write("</tr></thead><tbody>\n");
-  // What the model computes with comes first.
-  for (const bool is_parameter : {true, false}) {
-    for (const InventoryTensor& tensor : model.tensors) {
-      if ((tensor.role == TensorRole::kParameter) == is_parameter) write(TensorHtml(tensor, model.has_values));
-    }
-  }
+  for (const InventoryTensor* tensor : TensorsInShownOrder(model)) write(TensorHtml(*tensor, model.has_values));
   write("</tbody></table></section>\n");
 }
 

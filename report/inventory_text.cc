@@ -101,10 +101,9 @@ void WriteTensors(const Inventory& model, const TextSink& write) {
   TableRow headings = {"name", "type", "size"};
   headings.insert(headings.end(), std::begin(kValueHeadings), std::end(kValueHeadings));
   headings.emplace_back("histogram");
+  const std::vector<const InventoryTensor*> shown = TensorsInShownOrder(model);
   const size_t first = model.has_values ? 1 : 0;
-  const auto row_at = [&](size_t i) {
-    return i < first ? headings : TensorRow(model.tensors[i - first], model.has_values);
-  };
+  const auto row_at = [&](size_t i) { return i < first ? headings : TensorRow(*shown[i - first], model.has_values); };
   WriteTable(first + model.tensors.size(), row_at, "    ", write);
 }
 

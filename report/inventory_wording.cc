@@ -18,6 +18,15 @@ std::vector<std::string> PortRow(std::string_view side, const PortSpec& port) {
           (is_sparse ? "sparse " : "") + port.spec.ToString()};
 }
 
+bool IsLessByNumbers(std::string_view one, std::string_view other) {
+  const auto same = static_cast<size_t>(std::ranges::mismatch(one, other).in1 - one.begin());
+  const auto rank = [&](std::string_view name) {
+    name.remove_prefix(same);
+    return std::pair(std::min(name.find_first_not_of("0123456789"), name.size()), name);
+  };
+  return rank(one) < rank(other);
+}
+
 }  // namespace
 
 std::string_view KindText(const Inventory& model) {
@@ -69,6 +78,16 @@ std::vector<std::vector<std::string>> PlaceholderRows(const GraphSummary& graph)
   rows.reserve(graph.placeholders.size());
   for (const PortSpec& port : graph.placeholders) rows.push_back(PortRow("placeholder", port));
   return rows;
+}
+
+std::vector<const InventoryTensor*> TensorsInShownOrder(const Inventory& model) {
+  std::vector<const InventoryTensor*> shown;
+  shown.reserve(model.tensors.size());
+  for (const InventoryTensor& tensor : model.tensors) shown.push_back(&tensor);
+  if (std::ranges::is_sorted(shown, {}, &InventoryTensor::name))
+    std::ranges::stable_sort(shown, IsLessByNumbers, &InventoryTensor::name);
+  std::ranges::stable_sort(shown, {}, &InventoryTensor::role);
+  return shown;
 }
 
 std::string FormText(const InventoryTensor& tensor) {

@@ -20,6 +20,8 @@ std::vector<std::vector<std::string>> PortRows(const SignatureSpec& signature);
 // The side, the key and the type of each.
 std::vector<std::vector<std::string>> PlaceholderRows(const GraphSummary& graph);
 
+// Parameters first. Where the model sorts by key, as a checkpoint does, `variables/2` comes before `variables/10`.
+std::vector<const InventoryTensor*> TensorsInShownOrder(const Inventory& model);
 std::string FormText(const InventoryTensor& tensor);
 // Empty for a parameter and for the like of a counter.
 std::string_view RoleNote(const InventoryTensor& tensor);

@@ -168,7 +168,7 @@ class FolderModels {
       return ModelSource{.kind = ModelKind::kCheckpoint,
                          .path = prefix.empty() && folder_.path() == "." ? "./" : folder_.PathOf(prefix),
                          .file = meta_graph.value_or(*file),
-                         .promises = {.tensors = true}};
+                         .promises = {.tensors = true, .optimizer_state = true}};
     }
     if (!meta_graph) return std::nullopt;
     return ModelSource{

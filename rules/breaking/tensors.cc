@@ -18,6 +18,7 @@ struct StoredForm {
 struct PromisedTensors {
   explicit PromisedTensors(const Model& model) : file(model.source().file) {
     model.ForEachTensor(TensorChoice::kWeights, [&](const TensorEntry& tensor) {
+      if (tensor.role == TensorRole::kOptimizer && !model.source().promises.optimizer_state) return;
       if (!tensor.place.file.empty() && tensor.place.file != file)
         file = forms.empty() ? tensor.place.file : model.source().file;
       forms.emplace_hint(forms.end(), tensor.name, StoredForm{tensor.dtype, tensor.shape});
@@ -87,8 +88,8 @@ constexpr Rule kBreakingTensorRules[] = {
         .id = "breaking/tensor-removed",
         .severity = Severity::kWarning,
         .summary = "The new checkpoint lacks a tensor of the old one.",
-        .details = "Restoring a model that was written for the old checkpoint fails. Only two checkpoints are "
-                   "compared: a SavedModel's variables are its own affair.",
+        .details = "Restoring a model that was written for the old checkpoint or file of weights fails. A SavedModel's "
+                   "variables are its own affair, and optimizer state counts only in a TensorFlow checkpoint.",
         .help = "keep the old key, or update the code that restores this checkpoint",
         .check = Each<StoredTensorsAreKept>,
         .compares_models = true,
