@@ -57,6 +57,22 @@ TEST(Layout, NoFamilyIncludesAnother) {
   }
 }
 
+// The linker would merge their inline functions without a word.
+TEST(Layout, NoTwoHeadersDefineATypeOfOneName) {
+  const RE2 space(R"((?m)^namespace (\S+) \{)");
+  const RE2 type(R"((?m)^(?:struct|class) (\w+)(?: final)? (?::|\{))");
+  std::map<std::pair<std::string, std::string>, std::string> homes;
+  for (const auto& [path, text] :
+       SourcesIn({"base", "model", "formats", "engine", "rules", "config", "report", "cli"})) {
+    std::string scope;
+    if (!path.ends_with(".h") || !RE2::PartialMatch(text, space, &scope)) continue;
+    std::string name;
+    for (re2::StringPiece rest(text); RE2::FindAndConsume(&rest, type, &name);)
+      EXPECT_EQ(homes.emplace(std::pair(scope, name), path).first->second, path) << name;
+  }
+  EXPECT_FALSE(homes.empty());
+}
+
 TEST(Layout, ReadersAndRulesReachFilesOnlyThroughATree) {
   ExpectNoMatchIn({"model", "formats", "rules"},
                   R"(Disk\(\)|#include <(filesystem|fstream|fcntl\.h|dirent\.h|sys/stat\.h)>|\bfopen\()");

@@ -8,6 +8,7 @@ Run it with the Python that has TensorFlow. Exits 1 if a figure differs, or if n
 """
 
 import argparse
+import io
 import json
 import math
 import subprocess
@@ -43,7 +44,9 @@ def reader_of(path: Path) -> Reader:
         indexes = {tensor["name"]: tensor["index"] for tensor in interpreter.get_tensor_details()}
         return lambda name: interpreter.get_tensor(indexes[name])
     if path.suffix in (".keras", ".h5"):
-        file = h5py.File(zipfile.ZipFile(path).open("model.weights.h5") if path.suffix == ".keras" else path)
+        file = h5py.File(
+            io.BytesIO(zipfile.ZipFile(path).read("model.weights.h5")) if path.suffix == ".keras" else path
+        )
         return lambda name: file[name if name in file else f"model_weights/{name}"][()]
     reader: Reader = tf.train.load_checkpoint(str(path / "variables/variables" if path.is_dir() else path)).get_tensor
     return reader
@@ -99,7 +102,8 @@ def compare_changes(program: Path, old: Path, new: Path) -> list[bool]:
     read_old, read_new = reader_of(old), reader_of(new)
     keys = {one["variable"] or one["name"]: one["name"] for one in model_report(program, "inspect", new)["tensors"]}
     changed = model_report(program, "diff", old, new)["values"]["changed"]
-    return [agree(one["name"], one, change(read_old(keys[one["name"]]), read_new(keys[one["name"]]))) for one in changed]
+    pairs = [(keys[one["name"]], one) for one in changed]
+    return [agree(key, ours, change(read_old(key), read_new(key))) for key, ours in pairs]
 
 
 def main() -> int:
