@@ -33,7 +33,7 @@ ValueStatistics StatisticsOfTensor(const TensorEntry& tensor) {
 TEST(Values, FloatsGiveWhatTheSameDoublesGive) {
   std::mt19937 random(1);
   std::normal_distribution<float> normal(0.5F, 3);
-  for (const size_t count : {2, 15, 16, 17, 255, 256, 2049, 4097, 70001}) {
+  for (const size_t count : {2, 31, 32, 33, 1023, 1024, 2049, 4097, 70001}) {
     std::vector<float> floats(count);
     for (size_t i = 0; i < count; ++i) floats[i] = i % 7 == 1 ? 0 : normal(random);
     const std::vector<double> doubles(floats.begin(), floats.end());
@@ -57,6 +57,15 @@ TEST(Values, ASmallSpreadAroundALargeMeanKeepsItsDigits) {
   EXPECT_EQ(statistics.deviation, 0.5);
   EXPECT_EQ(statistics.histogram.front(), numbers.size() / 2);
   EXPECT_EQ(statistics.histogram.back(), numbers.size() / 2);
+}
+
+TEST(Values, AValueOnABorderIsInTheUpperBin) {
+  std::vector<float> numbers(97 * 64);
+  for (size_t i = 0; i < numbers.size(); ++i) numbers[i] = static_cast<float>(i % 97) - 7;
+  Histogram expected;
+  expected.fill(3 * 64);
+  expected.back() += 64;
+  EXPECT_EQ(StatisticsOfTensor(TensorOfNumbers(tensorflow::DT_FLOAT, numbers)).histogram, expected);
 }
 
 TEST(Values, OneNanAmongManyIsCountedAndLeftOut) {

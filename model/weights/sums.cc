@@ -7,95 +7,141 @@
 namespace modellint {
 namespace {
 
-using FourFloats = float __attribute__((vector_size(16)));
-using FourInts = int32_t __attribute__((vector_size(16)));
-using FourDoubles = double __attribute__((vector_size(32)));
-
-constexpr size_t kFloatsPerStep = 16;
+constexpr size_t kFloatsPerStep = 32;
 constexpr size_t kFloatsPerRun = 2048;
-// The greatest value falls one past the last bin.
-constexpr int32_t kBinSlots = kHistogramBins + 1;
+// Of a bin's number in the table of pairs. The greatest value falls one past the last bin.
+constexpr int kBitsPerBin = 6;
+constexpr int32_t kPairSlots = 1 << (2 * kBitsPerBin);
+
+// A register of `kBytes`, and half of one for what converts to and from its doubles.
+template <size_t kBytes>
+struct Lanes {
+  static constexpr size_t kDoubles = kBytes / sizeof(double);
+  using Floats [[gnu::vector_size(kBytes)]] = float;
+  using Ints [[gnu::vector_size(kBytes)]] = int32_t;
+  using Doubles [[gnu::vector_size(kBytes)]] = double;
+  using HalfInts [[gnu::vector_size(kBytes / 2)]] = int32_t;
+};
+
+// GCC makes one instruction of this, but not of __builtin_convertvector.
+template <typename Doubles>
+[[gnu::always_inline]] inline void WidenFloats(const float* values, Doubles& wide) {
+  constexpr size_t kLanes = sizeof(wide) / sizeof(double);
+  if constexpr (kLanes == 2) {
+    wide = Doubles{values[0], values[1]};
+  } else if constexpr (kLanes == 4) {
+    wide = Doubles{values[0], values[1], values[2], values[3]};
+  } else {
+    wide = Doubles{values[0], values[1], values[2], values[3], values[4], values[5], values[6], values[7]};
+  }
+}
 
 // `values` is a whole number of steps. The sum is not finite if one of them is not.
+template <typename L>
 [[gnu::always_inline]] inline ValueRange RangeOfRun(std::span<const float> values) {
-  FourFloats least[2] = {FourFloats{} + values[0], FourFloats{} + values[0]};
-  FourFloats most[2] = {least[0], least[0]};
-  FourInts zeros{};
-  FourDoubles sums[4] = {};
-  for (size_t at = 0; at < values.size(); at += kFloatsPerStep) {
+  typename L::Floats least[2] = {typename L::Floats{} + values[0], typename L::Floats{} + values[0]};
+  typename L::Floats most[2] = {least[0], least[0]};
+  typename L::Ints zeros{};
+  typename L::Doubles sums[4] = {};
+  for (size_t at = 0; at < values.size(); at += 4 * L::kDoubles) {
+#pragma GCC unroll 2
+    for (size_t i = 0; i < 2; ++i) {
+      typename L::Floats next;
+      std::memcpy(&next, &values[at + 2 * L::kDoubles * i], sizeof(next));
+      least[i] = least[i] < next ? least[i] : next;
+      most[i] = most[i] > next ? most[i] : next;
+      zeros = next == 0 ? zeros + 1 : zeros;
+    }
 #pragma GCC unroll 4
     for (size_t i = 0; i < 4; ++i) {
-      FourFloats four;
-      std::memcpy(&four, &values[at + 4 * i], sizeof(four));
-      least[i % 2] = least[i % 2] < four ? least[i % 2] : four;
-      most[i % 2] = most[i % 2] > four ? most[i % 2] : four;
-      zeros -= four == 0;
-      sums[i] += FourDoubles{four[0], four[1], four[2], four[3]};
+      typename L::Doubles wide{};
+      WidenFloats(&values[at + L::kDoubles * i], wide);
+      sums[i] += wide;
     }
   }
   ValueRange range{.finite = values.size()};
-  for (int lane = 0; lane < 4; ++lane) {
+  const typename L::Floats all_least = least[0] < least[1] ? least[0] : least[1];
+  const typename L::Floats all_most = most[0] > most[1] ? most[0] : most[1];
+  const typename L::Doubles all_sums = sums[0] + sums[1] + sums[2] + sums[3];
+  double sum = 0;
+  for (size_t lane = 0; lane < 2 * L::kDoubles; ++lane) {
     range.zeros += static_cast<uint64_t>(zeros[lane]);
-    range.min = std::min<double>({range.min, least[0][lane], least[1][lane]});
-    range.max = std::max<double>({range.max, most[0][lane], most[1][lane]});
-    range.sum += sums[0][lane] + sums[1][lane] + sums[2][lane] + sums[3][lane];
+    range.min = std::min<double>(range.min, all_least[lane]);
+    range.max = std::max<double>(range.max, all_most[lane]);
+    if (lane < L::kDoubles) sum += all_sums[lane];
   }
+  range.sum = sum;
   return range;
 }
 
+// A value's bin is `(value - mean) * scale + bin_of_mean`, rounded down.
 struct Binning {
   double mean;
-  double min;
-  double max;
+  double scale;
+  double bin_of_mean;
 };
 
-// Gives the sum of squares. A value outside the range, as from a file that has just changed, lands in an outer bin.
+// Gives the sum of squares. A value outside the range, as from a file that has just changed, stays within `pairs`.
+template <typename L>
 [[gnu::always_inline]] inline double SpreadOfRun(std::span<const float> values, Binning binning, uint32_t* pairs) {
-  // A little too large, so that a value on a border goes to the upper bin in spite of rounding.
-  const double scale = kHistogramBins / (binning.max - binning.min) * (1 + 0x1p-50);
   std::array<int32_t, kFloatsPerRun / 2> slots;
-  FourDoubles squares[4] = {};
-  for (size_t at = 0; at < values.size(); at += kFloatsPerStep) {
-    FourInts bins[4];
+  typename L::Doubles squares[4] = {};
+  for (size_t at = 0; at < values.size(); at += 4 * L::kDoubles) {
+    typename L::HalfInts bins[4];
 #pragma GCC unroll 4
     for (size_t i = 0; i < 4; ++i) {
-      const float* next = &values[at + 4 * i];
-      const FourDoubles four = {next[0], next[1], next[2], next[3]};
-      const FourDoubles distance = four - binning.mean;
+      typename L::Doubles distance{};
+      WidenFloats(&values[at + L::kDoubles * i], distance);
+      distance -= binning.mean;
       squares[i] += distance * distance;
-      bins[i] = __builtin_convertvector((four - binning.min) * scale, FourInts);
-      bins[i] = bins[i] > 0 ? bins[i] : 0;
-      bins[i] = bins[i] < kBinSlots - 1 ? bins[i] : kBinSlots - 1;
+      bins[i] = __builtin_convertvector(distance * binning.scale + binning.bin_of_mean, typename L::HalfInts);
     }
-    const FourInts joined[2] = {bins[0] * kBinSlots + bins[1], bins[2] * kBinSlots + bins[3]};
-    std::memcpy(&slots[at / 2], joined, sizeof(joined));
+#pragma GCC unroll 2
+    for (size_t i = 0; i < 2; ++i) {
+      const typename L::HalfInts joined = (bins[2 * i] << kBitsPerBin | bins[2 * i + 1]) & (kPairSlots - 1);
+      std::memcpy(&slots[at / 2 + L::kDoubles * i], &joined, sizeof(joined));
+    }
   }
+  const size_t count = values.size() / 2;
 #pragma GCC unroll 8
-  for (size_t i = 0; i < values.size() / 2; ++i) ++pairs[slots[i]];
-  const FourDoubles all = squares[0] + squares[1] + squares[2] + squares[3];
-  return all[0] + all[1] + all[2] + all[3];
+  for (size_t i = 0; i < count; ++i) ++pairs[slots[i]];
+  const typename L::Doubles all = squares[0] + squares[1] + squares[2] + squares[3];
+  double sum = 0;
+  for (size_t lane = 0; lane < L::kDoubles; ++lane) sum += all[lane];
+  return sum;
 }
 
 #ifdef __x86_64__
-[[gnu::target("avx2")]] ValueRange RangeOfRunAvx2(std::span<const float> values) { return RangeOfRun(values); }
+template <typename Work>
+[[gnu::target("avx512f,avx512vl,avx512dq")]] auto WithAvx512(Work work) {
+  return work(Lanes<64>());
+}
 
-[[gnu::target("avx2")]] double SpreadOfRunAvx2(std::span<const float> values, Binning binning, uint32_t* pairs) {
-  return SpreadOfRun(values, binning, pairs);
+template <typename Work>
+[[gnu::target("avx2,fma")]] auto WithAvx2(Work work) {
+  return work(Lanes<32>());
 }
 #endif
+
+// `work` must be inlined, to be compiled for each kind of processor.
+template <typename Work>
+auto WithWidestLanes(Work work) {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq")) return WithAvx512(work);
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return WithAvx2(work);
+#endif
+  return work(Lanes<16>());
+}
 
 ValueRange QuickRangeOfRun(std::span<const float> values) {
-#ifdef __x86_64__
-  if (__builtin_cpu_supports("avx2")) return RangeOfRunAvx2(values);
-#endif
-  return RangeOfRun(values);
+  return WithWidestLanes([&](auto lanes)
+                             __attribute__((always_inline)) { return RangeOfRun<decltype(lanes)>(values); });
 }
 
 double QuickSpreadOfRun(std::span<const float> values, Binning binning, uint32_t* pairs) {
-#ifdef __x86_64__
-  if (__builtin_cpu_supports("avx2")) return SpreadOfRunAvx2(values, binning, pairs);
-#endif
-  return SpreadOfRun(values, binning, pairs);
+  return WithWidestLanes([&](auto lanes) __attribute__((always_inline)) {
+    return SpreadOfRun<decltype(lanes)>(values, binning, pairs);
+  });
 }
 
 // Takes whole steps from the front of `values`, which has at least one.
@@ -157,18 +203,22 @@ void SpreadCounter::Add(double value, uint64_t times) {
 
 void SpreadCounter::Add(std::span<const float> values) {
   // Fewer values do not pay for clearing the table of pairs.
-  constexpr size_t kFewestForPairs = 256;
+  constexpr size_t kFewestForPairs = 1024;
   if (range_.nans + range_.infinities == 0 && values.size() >= kFewestForPairs) {
-    pairs_.resize(size_t{kBinSlots} * kBinSlots);
+    pairs_.resize(kPairSlots);
+    const double scale = kHistogramBins / (range_.max - range_.min);
+    // A little too large, so that a value on a border goes to the upper bin in spite of rounding.
+    const Binning binning{mean_, scale, (mean_ - range_.min) * scale + 0x1p-44};
     while (values.size() >= kFloatsPerStep)
-      spread_.squares += QuickSpreadOfRun(TakeRun(values), {mean_, range_.min, range_.max}, pairs_.data());
+      spread_.squares += QuickSpreadOfRun(TakeRun(values), binning, pairs_.data());
   }
   for (const float value : values) Add(value, 1);
 }
 
 ValueSpread SpreadCounter::Finish() {
   for (size_t slot = 0; slot < pairs_.size(); ++slot) {
-    for (const size_t bin : {slot / kBinSlots, slot % kBinSlots})
+    if (pairs_[slot] == 0) continue;
+    for (const size_t bin : {slot >> kBitsPerBin, slot % (1 << kBitsPerBin)})
       spread_.histogram[std::min(bin, kHistogramBins - 1)] += pairs_[slot];
   }
   return spread_;
