@@ -2,6 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
+#include <cerrno>
+#include <cmath>
+#include <cstdlib>
 
 #include <fmt/core.h>
 
@@ -34,6 +38,22 @@ std::vector<std::string_view> Split(std::string_view text, char separator) {
 
 bool IsDigits(std::string_view text) {
   return !text.empty() && std::ranges::all_of(text, [](char c) { return c >= '0' && c <= '9'; });
+}
+
+template <>
+std::optional<double> ParseNumber(std::string_view text) {
+  // strtod would also take spaces, a plus sign and hexadecimal.
+  if (text.empty() || std::isspace(static_cast<unsigned char>(text[0])) != 0 || text[0] == '+' ||
+      text.find_first_of("xX") != std::string_view::npos) {
+    return std::nullopt;
+  }
+  const std::string terminated(text);
+  char* end = nullptr;
+  errno = 0;
+  const double value = std::strtod(terminated.c_str(), &end);
+  const bool is_out_of_range = errno == ERANGE && (value == 0 || std::isinf(value));
+  if (is_out_of_range || end != terminated.c_str() + terminated.size()) return std::nullopt;
+  return value;
 }
 
 std::string Counted(int64_t count, std::string_view noun, std::string_view plural) {

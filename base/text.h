@@ -26,6 +26,9 @@ std::optional<Number> ParseNumber(std::string_view text) {
   if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
   return value;
 }
+// The C++ library of macOS has no from_chars for it before macOS 26.
+template <>
+std::optional<double> ParseNumber(std::string_view text);
 
 // "1 row", "2 rows". Give `plural` where an `s` is not enough.
 std::string Counted(int64_t count, std::string_view noun, std::string_view plural = {});

@@ -10,11 +10,22 @@
 #include "base/nearest.h"
 #include "base/parallel.h"
 #include "base/pattern.h"
+#include "base/text.h"
 #include "base/unicode.h"
 #include "tests/support/sandbox.h"
 
 namespace modellint {
 namespace {
+
+TEST(ParseNumber, TakesOnlyAWholeDecimalRealThatFits) {
+  EXPECT_EQ(ParseNumber<double>("-1.5e3"), -1500);
+  EXPECT_EQ(ParseNumber<double>(".5"), 0.5);
+  EXPECT_EQ(ParseNumber<double>("1e-310"), 1e-310);
+  EXPECT_GT(ParseNumber<double>("inf"), 1e308);
+  for (const std::string_view text : {"", " 1", "1 ", "+1", "0x10", "1e", "1,5", "1e999", "1e-999", "-"}) {
+    EXPECT_EQ(ParseNumber<double>(text), std::nullopt) << text;
+  }
+}
 
 TEST(Escape, LeavesTextAndSpellsOutTheRest) {
   EXPECT_EQ(Escape("modèle/层_1"), "modèle/层_1");
