@@ -28,6 +28,11 @@ include(Layers)
 # Left alone, GCC spends a tenth of the build collecting its own garbage.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=1048576>)
 
+# Where the processor can fuse a multiplication with an addition, reported figures would differ in their last digits.
+if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_compile_options(-ffp-contract=off)
+endif()
+
 # Generated code is left without sanitizers, like the protobuf library that it is part of.
 add_subdirectory(proto)
 if(MODELLINT_SANITIZE)

@@ -2,6 +2,9 @@
 # all of them or none, because one shared C++ library brings the shared C++ runtime back. Debian 12 has them all.
 # With an archive of ISA-L too, the program needs no shared library at all.
 
+if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
+  return()
+endif()
 # Later releases of protobuf and RE2 need dozens of Abseil archives.
 if(NOT Protobuf_VERSION VERSION_LESS 3.22 OR RE2_LIBRARIES MATCHES absl OR NOT fmt_VERSION MATCHES "^9\\.")
   return()

@@ -6,11 +6,12 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # Debian's names.
 # shellcheck disable=SC2034
 {
-  build_packages=(
-    g++ cmake ninja-build pkg-config libprotobuf-dev protobuf-compiler libre2-dev libyaml-cpp-dev libisal-dev
-    libsnappy-dev libfmt-dev libcli11-dev nlohmann-json3-dev libflatbuffers-dev flatbuffers-compiler libpugixml-dev
-    libutfcpp-dev libhdf5-dev libaec-dev libminizip-dev zlib1g-dev libarchive-dev
+  library_packages=(
+    libprotobuf-dev libre2-dev libyaml-cpp-dev libisal-dev libsnappy-dev libfmt-dev libcli11-dev nlohmann-json3-dev
+    libflatbuffers-dev libpugixml-dev libutfcpp-dev libhdf5-dev libaec-dev libminizip-dev zlib1g-dev libarchive-dev
   )
+  tool_packages=(cmake ninja-build pkg-config protobuf-compiler flatbuffers-compiler)
+  build_packages=(g++ "${tool_packages[@]}" "${library_packages[@]}")
   isal_packages=(dpkg-dev make nasm)
   test_packages=(libgtest-dev git python3 python3-pip parallel pre-commit cmark-gfm)
 }
