@@ -20,16 +20,7 @@ install(FILES README.md DESTINATION "${CMAKE_INSTALL_DOCDIR}")
 install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DOCDIR}" RENAME copyright)
 install(DIRECTORY docs DESTINATION "${CMAKE_INSTALL_DOCDIR}")
 
-# The licences of the libraries whose code is inside the program ask that their notices go with it.
-set(embedded libcli11-dev nlohmann-json3-dev libflatbuffers-dev libfmt-dev libutfcpp-dev)
-if(MODELLINT_LINKED_STATICALLY)
-  list(APPEND embedded libprotobuf-dev libre2-dev libyaml-cpp-dev libsnappy-dev libpugixml-dev libhdf5-dev libaec-dev
-       libminizip-dev zlib1g-dev libarchive-dev)
-endif()
-foreach(package IN LISTS embedded)
-  install(FILES "/usr/share/doc/${package}/copyright" DESTINATION "${CMAKE_INSTALL_DOCDIR}/third-party"
-          RENAME ${package} OPTIONAL)
-endforeach()
+include(Notices)
 
 find_program(DPKG_SHLIBDEPS dpkg-shlibdeps)
 set(CPACK_GENERATOR TGZ)
@@ -40,9 +31,9 @@ set(CPACK_PACKAGE_FILE_NAME "modellint-${PROJECT_VERSION}-${CMAKE_SYSTEM_NAME}-$
 string(TOLOWER "${CPACK_PACKAGE_FILE_NAME}" CPACK_PACKAGE_FILE_NAME)
 set(CPACK_PACKAGE_CONTACT "The modellint project" CACHE STRING "The Maintainer field of the .deb")
 set(CPACK_PACKAGE_DESCRIPTION
-    "modellint checks SavedModels, checkpoints, graphs and TFLite converter flags\nwithout TensorFlow, from a shell, a pre-commit hook or CI.")
+    "modellint checks Keras, TensorFlow, TFLite and safetensors models without\ntheir loaders, from a shell, a pre-commit hook or CI.")
 set(CPACK_STRIP_FILES ON)
-set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_FILE_NAME "modellint_${PROJECT_VERSION}_${CMAKE_SYSTEM_PROCESSOR}.deb")
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 if(NOT MODELLINT_FULLY_STATIC)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)

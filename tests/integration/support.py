@@ -86,7 +86,7 @@ class FolderTest(unittest.TestCase):
         repository = self.top / "published"
 
         def outputs(folder, names):
-            return [name for name in names if Path(folder) == ROOT and name.split("-")[0] in ("build", ".git")]
+            return [name for name in names if Path(folder) == ROOT and name.split("-")[0] in ("build", "dist", ".git")]
 
         shutil.copytree(ROOT, repository, ignore=outputs, symlinks=True)
         self.run_program("sh", "-c", "git init -q && git add -A && git commit -qm snapshot", cwd=repository)
