@@ -1,0 +1,3 @@
+# conda-forge's own builds take these from its global pinning.
+c_stdlib: [sysroot]
+c_stdlib_version: ['2.28']
