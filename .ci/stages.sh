@@ -118,7 +118,7 @@ stage_shell() {
   zsh -n packaging/modellint.zsh
 }
 
-# The documented workflows, using the action of this checkout, so that their inputs are checked against it.
+# The release workflow, and the documented ones with the action of this checkout, so that their inputs are checked against it.
 stage_actions() {
   need_from_conda_forge actionlint 1.7
   local trial=$work/workflows workflow
@@ -126,8 +126,9 @@ stage_actions() {
   git init --quiet "$trial"
   mkdir -p "$trial/.github/workflows"
   cp action.yml "$trial"
+  cp .github/workflows/*.yml "$trial/.github/workflows"
   for workflow in docs/ci/github*.yml; do
-    sed -E 's|uses: OWNER/modellint@.*|uses: ./|' "$workflow" > "$trial/.github/workflows/${workflow##*/}"
+    sed -E 's|uses: ./third_party/modellint|uses: ./|' "$workflow" > "$trial/.github/workflows/${workflow##*/}"
   done
   (cd "$trial" && actionlint -verbose)
   "$python" -c 'import sys, yaml; [yaml.safe_load(open(path)) for path in sys.argv[1:]]' docs/ci/*.yml

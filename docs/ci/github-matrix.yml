@@ -18,9 +18,10 @@ jobs:
       - uses: actions/checkout@v4
         with:
           lfs: true
+          submodules: true  # modellint is one, at third_party/modellint.
 
       # Findings leave this job green; the merged report gives the verdict.
-      - uses: OWNER/modellint@v0.1.0
+      - uses: ./third_party/modellint
         continue-on-error: true
         with:
           args: models --shard ${{ matrix.shard }}/4 --report json=shard-${{ matrix.shard }}.json
@@ -36,12 +37,16 @@ jobs:
     if: ${{ !cancelled() }}
     runs-on: ubuntu-24.04
     steps:
+      - uses: actions/checkout@v4
+        with:
+          submodules: true
+
       - uses: actions/download-artifact@v4
         with:
           pattern: shard-*
           merge-multiple: true
 
-      - uses: OWNER/modellint@v0.1.0
+      - uses: ./third_party/modellint
         with:
           command: merge
           args: shard-1.json shard-2.json shard-3.json shard-4.json

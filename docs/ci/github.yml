@@ -16,9 +16,10 @@ jobs:
       - uses: actions/checkout@v4
         with:
           lfs: true
+          submodules: true  # modellint is one, at third_party/modellint.
           fetch-depth: 0  # For `diff --against`.
 
-      - uses: OWNER/modellint@v0.1.0
+      - uses: ./third_party/modellint
         with:
           args: models
           sarif: modellint.sarif
@@ -36,7 +37,7 @@ jobs:
           BASE: ${{ github.event.pull_request.base.sha }}
 
       - if: ${{ !cancelled() && github.event_name == 'pull_request' }}
-        uses: OWNER/modellint@v0.1.0
+        uses: ./third_party/modellint
         with:
           command: diff
           args: --against ${{ github.event.pull_request.base.sha }} models

@@ -12,7 +12,7 @@ spec:
       restartPolicy: Never
       containers:
         - name: modellint
-          image: registry.example.com/modellint:0.1.0  # Debian 12 with the .deb installed.
+          image: registry.example.com/modellint  # Built from modellint's Dockerfile.
           workingDir: /models
           command: [sh, -c]
           # Indexes count from 0 and shards from 1. Status 1 is a finding, which is no reason to run the pod again.
