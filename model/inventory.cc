@@ -26,7 +26,7 @@ void AddTensors(std::span<const TensorEntry> batch, bool explains_failures, Inve
   for (size_t i = 0; i < batch.size(); ++i) {
     const TensorEntry& tensor = batch[i];
     inventory.tensors.push_back({tensor.name, tensor.dtype, tensor.shape, tensor.bytes, tensor.slices,
-                                 tensor.Label() == tensor.name ? "" : tensor.Label(), tensor.role});
+                                 tensor.Label() == tensor.name ? "" : tensor.Label(), tensor.role, tensor.is_in_graph});
     if (values[i] && *values[i]) inventory.tensors.back().values = std::make_shared<ValueStatistics>(**values[i]);
     if (!values[i] && explains_failures) {
       inventory.problems.push_back(

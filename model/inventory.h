@@ -21,6 +21,7 @@ struct InventoryTensor {
   std::vector<std::string> slices{};
   std::string variable{};  // The name that a person gave it, if that is not `name`.
   TensorRole role = TensorRole::kParameter;
+  bool is_in_graph = false;
   bool shares_bytes = false;                        // With an earlier one, so that it takes no room.
   std::shared_ptr<const ValueStatistics> values{};  // If they were asked for, and are numbers that can be read.
 

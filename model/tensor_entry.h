@@ -41,6 +41,7 @@ struct TensorEntry {
   std::string stem{};                 // A name that tells more than either, or outlasts an export.
   TensorRole role = TensorRole::kParameter;
   TensorCoding coding{};
+  bool is_in_graph = false;  // A constant of a model that also has a checkpoint.
 
   const std::string& Label() const { return !stem.empty() ? stem : variable.empty() ? name : variable; }
 };

@@ -89,6 +89,17 @@ ReportJson TensorJson(const InventoryTensor& tensor, bool with_values) {
   return json;
 }
 
+// Two lists, since readers of `tensors` take each name for a key of the checkpoint.
+void WriteTensorsJson(const Inventory& model, bool in_graph, const TextSink& write) {
+  std::vector<const InventoryTensor*> tensors;
+  for (const InventoryTensor& tensor : model.tensors) {
+    if (tensor.is_in_graph == in_graph) tensors.push_back(&tensor);
+  }
+  write(fmt::format("\n      \"{}\": ", in_graph ? "constants" : "tensors"));
+  const auto to_json = [&](const InventoryTensor* tensor) { return TensorJson(*tensor, model.has_values); };
+  WriteJsonLines(tensors, "      ", to_json, write);
+}
+
 ReportJson ModelFileJson(const ModelFile& file) { return {{"path", file.path}, {"bytes", file.bytes}}; }
 
 ReportJson JsonWithoutTensors(const Inventory& model) {
@@ -113,9 +124,9 @@ void WriteInventoryJson(std::span<const Inventory> models, const TextSink& write
     const ReportJson members = JsonWithoutTensors(model);
     for (const auto& [key, value] : members.items())
       write(fmt::format("\n      \"{}\": {},", key, ReplaceEvery(JsonText(value, 2), "\n", "\n      ")));
-    write("\n      \"tensors\": ");
-    const auto tensor_json = [&](const InventoryTensor& tensor) { return TensorJson(tensor, model.has_values); };
-    WriteJsonLines(model.tensors, "      ", tensor_json, write);
+    WriteTensorsJson(model, /*in_graph=*/false, write);
+    write(",");
+    WriteTensorsJson(model, /*in_graph=*/true, write);
     write("\n    }");
   }
   write("\n  ]\n}\n");

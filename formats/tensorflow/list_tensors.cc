@@ -82,6 +82,7 @@ TensorCoding CodingOfConstant(const tensorflow::TensorProto& tensor, const Tenso
 
 void ListConstants(const Model& model, uint64_t least_content, const TensorVisitor& visit) {
   const std::unordered_set<const Node*> for_saver = InputsOfSaverOps(model);
+  const bool has_checkpoint = Checkpoint::Of(model).exists();
   for (const Node* node : Node::AllIn(model)) {
     const tensorflow::TensorProto* tensor = ConstantOf(node);
     if (tensor == nullptr) continue;
@@ -99,7 +100,8 @@ void ListConstants(const Model& model, uint64_t least_content, const TensorVisit
            .content = content,
            .stem = StemOfConstant(*node),
            .role = RoleOfConstant(tensor->dtype()),
-           .coding = CodingOfConstant(*tensor, content)});
+           .coding = CodingOfConstant(*tensor, content),
+           .is_in_graph = has_checkpoint});
   }
 }
 

@@ -78,7 +78,7 @@ class Tensor(Record):
 
 
 class Model(Record):
-    _nested = {"files": File, "graphs": Graph, "tensors": Tensor}
+    _nested = {"files": File, "graphs": Graph, "tensors": Tensor, "constants": Tensor}
     _paths = ("path",)
 
     path: str
@@ -91,6 +91,7 @@ class Model(Record):
     files: list[File]
     graphs: list[Graph]
     tensors: list[Tensor]
+    constants: list[Tensor]
     problems: list[str]
 
     def __repr__(self) -> str:
