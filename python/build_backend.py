@@ -41,7 +41,7 @@ def build_wheel(wheel_directory: str, config_settings: object = None, metadata_d
         return write_wheel(DISTRIBUTION, "any", {}, [], out).name
     if subprocess.run(["bash", "-euo", "pipefail", "-c", BUILD], cwd=ROOT).returncode != 0:
         sys.exit("modellint could not be built. docs/install.md lists what the build needs.")
-    return pack(ROOT / "build" / NAME, re.sub(r"\W", "_", sysconfig.get_platform()), [], out).name
+    return pack(ROOT / "build" / NAME, re.sub(r"\W", "_", sysconfig.get_platform()), [ROOT / "NOTICE"], out).name
 
 
 def build_sdist(sdist_directory: str, config_settings: object = None) -> str:

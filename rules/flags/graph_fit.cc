@@ -70,7 +70,7 @@ std::vector<std::pair<const Node*, const Node*>> FindUnfedPlaceholders(const Bou
   return unfed;
 }
 
-void PlaceholdersAreFed(const BoundGraph& bound, Reporter& out) {
+void ConverterInputsAreFed(const BoundGraph& bound, Reporter& out) {
   const ConverterRequest& request = bound.request;
   for (const auto& [placeholder, output] : FindUnfedPlaceholders(bound)) {
     const Node* root = output;
@@ -176,7 +176,7 @@ constexpr Rule kFlagsGraphRules[] = {
                    "`Placeholder`. The converter refuses this. With custom or Flex ops allowed it succeeds, and the "
                    "model cannot run. For native `toco`, state arrays count as inputs.",
         .help = "add the Placeholder to the inputs",
-        .check = Each<PlaceholdersAreFed>,
+        .check = Each<ConverterInputsAreFed>,
     },
     {
         .id = "flags/unused-input",
