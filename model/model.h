@@ -23,6 +23,7 @@
 namespace modellint {
 
 struct GraphSummary;
+struct ServedParts;
 
 struct ModelFile {
   std::string path;
@@ -90,6 +91,8 @@ class Model {
   virtual void ForEachMessage(const google::protobuf::Descriptor& /*wanted*/, const MessageVisitor& /*visit*/) const {}
   // Whether its files are made of such messages at all.
   virtual bool HoldsMessages() const { return document_ != nullptr; }
+  // For ServedParts::Of. By default all but training state, as in a model made of layers.
+  virtual ServedParts TraceSignatures() const;
   // For a format that borrows another's messages: whether a built-in rule is true of its own loader too.
   virtual bool IsJudgedBy(std::string_view /*rule_id*/) const { return true; }
 

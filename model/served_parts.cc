@@ -6,13 +6,7 @@ namespace modellint {
 namespace {
 
 struct ServedPartsOfModel {
-  explicit ServedPartsOfModel(const Model& model) {
-    if (const auto* tracer = dynamic_cast<const TracesSignatures*>(&model)) {
-      parts = tracer->TraceSignatures();
-    } else {
-      parts = AllButTrainingState(model);
-    }
-  }
+  explicit ServedPartsOfModel(const Model& model) : parts(model.TraceSignatures()) {}
 
   ServedParts parts;
 };
@@ -21,8 +15,8 @@ struct ServedPartsOfModel {
 
 const ServedParts& ServedParts::Of(const Model& model) { return model.Derived<ServedPartsOfModel>().parts; }
 
-ServedParts AllButTrainingState(const Model& model) {
-  ServedParts parts{.graphs = model.Graphs(),
+ServedParts Model::TraceSignatures() const {
+  ServedParts parts{.graphs = Graphs(),
                     .has_tensor = [](const TensorEntry& tensor) { return tensor.role == TensorRole::kParameter; }};
   std::erase_if(parts.graphs, [](const GraphSummary& graph) { return graph.signatures.empty(); });
   return parts;

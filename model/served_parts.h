@@ -23,16 +23,6 @@ struct ServedParts {
   static const ServedParts& Of(const Model& model);
 };
 
-// For a model made of layers, which all lie between its inputs and outputs.
-ServedParts AllButTrainingState(const Model& model);
-
-// A second base for a Model whose graphs can hold more than its signatures reach.
-class TracesSignatures {
- public:
-  virtual ~TracesSignatures() = default;
-  virtual ServedParts TraceSignatures() const = 0;
-};
-
 // The graph with just so many nodes of each op.
 GraphSummary WithOpCounts(GraphSummary graph, const std::map<std::string, int64_t>& counts);
 

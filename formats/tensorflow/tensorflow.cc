@@ -64,7 +64,7 @@ std::optional<Fault> MisspeltTypeName(const Document& document) {
                            View(document.root().GetDescriptor()->full_name()))};
 }
 
-class TensorFlowModel final : public Model, public TracesSignatures {
+class TensorFlowModel final : public Model {
  public:
   TensorFlowModel(ModelSource source, const ModelOptions& options, DocumentOrFault document)
       : Model(std::move(source), options, std::move(document)) {}

@@ -28,7 +28,7 @@ struct TfjsParts {
   std::optional<GraphSummary> layers{};
 };
 
-class TfjsModel final : public Model, public TracesSignatures {
+class TfjsModel final : public Model {
  public:
   TfjsModel(ModelSource from, const ModelOptions& chosen, TfjsParts parts, std::unique_ptr<Document> graph = nullptr)
       : Model(std::move(from), chosen, std::move(graph)), parts_(std::move(parts)) {}
@@ -67,7 +67,7 @@ class TfjsModel final : public Model, public TracesSignatures {
   }
 
   ServedParts TraceSignatures() const override {
-    return is_graph() ? TraceSignaturesOfPrograms(*this) : AllButTrainingState(*this);
+    return is_graph() ? TraceSignaturesOfPrograms(*this) : Model::TraceSignatures();
   }
 
  private:

@@ -14,7 +14,7 @@
 namespace modellint {
 namespace {
 
-class TfliteFileModel final : public Model, public TracesSignatures {
+class TfliteFileModel final : public Model {
  public:
   TfliteFileModel(const ModelSource& source, const ModelOptions& options) : Model(source, options) {}
 
