@@ -25,8 +25,6 @@ std::string SourceOfEntry(const Entry& entry) {
   return StatedAt{entry.file, entry.at}.FileAndLine();
 }
 
-ReportJson TextOrNull(const std::string& text) { return text.empty() ? ReportJson() : ReportJson(text); }
-
 ReportJson YamlAsJson(const YamlNode& node) {
   if (node.kind == YamlNode::Kind::kScalar) return node.text;
   ReportJson json = node.kind == YamlNode::Kind::kList ? ReportJson::array() : ReportJson::object();
@@ -58,7 +56,7 @@ class ConfigDescriber {
 
   ReportJson Locks() const {
     ReportJson locks = ReportJson::array();
-    for (const Config* lock : LockingConfigs()) {
+    for (const Config* lock : config_.LockingConfigs()) {
       ReportJson rules = ReportJson::array();
       for (const auto& entry : lock->locked) rules.push_back(entry.first);
       locks.push_back({{"file", lock->file()},
@@ -139,13 +137,6 @@ class ConfigDescriber {
   }
 
  private:
-  std::vector<const Config*> LockingConfigs() const {
-    std::vector<const Config*> locks;
-    for (const auto& lock : config_.locks) locks.push_back(lock.get());
-    if (!config_.locked.empty()) locks.push_back(&config_);
-    return locks;
-  }
-
   // The config's, and those of its locks that are about a locked rule.
   template <typename Entry, typename Filter>
   std::vector<const Entry*> EntriesInPlay(std::vector<Entry> Config::*list, const Filter& binds) const {
@@ -176,7 +167,7 @@ class ConfigDescriber {
                          {"source", SourceOf(statement.origin)}});
     }
     ReportJson locked_by = ReportJson::array();
-    for (const Config* lock : LockingConfigs()) {
+    for (const Config* lock : config_.LockingConfigs()) {
       if (const auto entry = lock->locked.find(rule.id); entry != lock->locked.end())
         locked_by.push_back(SourceOf(&entry->second));
     }

@@ -57,7 +57,7 @@ ReportJson RuleAsJson(const RuleSetting* setting) {
   }
   return {{"id", rule.id},
           {"severity", SeverityName(setting->severity)},
-          {"default", SeverityName(rule.on_by_default ? rule.severity : Severity::kOff)},
+          {"default", SeverityName(rule.DefaultSeverity())},
           {"summary", rule.summary},
           {"details", rule.details},
           {"help", rule.help},

@@ -49,6 +49,14 @@ bool Override::Matches(const GlobTarget& model) const {
   return std::ranges::any_of(paths, [&](const Glob& glob) { return glob.Matches(model); });
 }
 
+std::vector<const Config*> Config::LockingConfigs() const {
+  std::vector<const Config*> all;
+  all.reserve(locks.size() + 1);
+  for (const auto& lock : locks) all.push_back(lock.get());
+  if (!locked.empty()) all.push_back(this);
+  return all;
+}
+
 bool Config::Excludes(const GlobTarget& model) const {
   return std::ranges::any_of(exclude, [&](const Exclusion& entry) { return entry.glob.Matches(model); });
 }

@@ -113,6 +113,8 @@ struct Config {
 
   // Its own. Not for the defaults, which have none.
   const std::string& file() const { return files.back(); }
+  // Its locks, and then itself if it locks a rule.
+  std::vector<const Config*> LockingConfigs() const;
   bool Excludes(const GlobTarget& model) const;
   Settings SettingsFor(const ModelSource& source, const GlobTarget& model) const;
   // The flags and graphs among `tied_files` that are this model.

@@ -33,6 +33,7 @@ struct Rule {
   bool compares_models = false;      // Runs in `diff`, which runs no other rules.
   const void* definition = nullptr;  // For the `check` of a rule that is made at run time.
 
+  Severity DefaultSeverity() const { return on_by_default ? severity : Severity::kOff; }
   std::string_view family() const { return id.substr(0, id.find('/')); }
   // Whether `name` is its id or its family.
   bool GoesBy(std::string_view name) const { return name == id || name == family(); }

@@ -14,7 +14,7 @@ Settings Settings::Defaults(const RuleList& catalog) {
   Settings settings;
   settings.rules.reserve(catalog.size());
   for (const Rule* rule : catalog) {
-    settings.rules.push_back({.rule = rule, .severity = rule->on_by_default ? rule->severity : Severity::kOff});
+    settings.rules.push_back({.rule = rule, .severity = rule->DefaultSeverity()});
   }
   return settings;
 }

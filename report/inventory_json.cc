@@ -22,8 +22,6 @@ ReportJson DtypeJson(DataType dtype) {
   return dtype == tensorflow::DT_INVALID ? ReportJson() : ReportJson(TypeName(dtype));
 }
 
-ReportJson TextOrNull(const std::string& text) { return text.empty() ? ReportJson() : ReportJson(text); }
-
 ReportJson PortJson(const PortSpec& port) {
   ReportJson json = {{"name", port.key},
                      {"dtype", DtypeJson(port.spec.dtype)},

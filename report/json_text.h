@@ -12,6 +12,8 @@ namespace modellint {
 
 using ReportJson = nlohmann::ordered_json;
 
+inline ReportJson TextOrNull(const std::string& text) { return text.empty() ? ReportJson() : ReportJson(text); }
+
 // On one line, unless `indent` is given. Never throws on invalid UTF-8.
 inline std::string JsonText(const ReportJson& json, int indent = -1) {
   const std::string text = json.dump(indent, ' ', false, ReportJson::error_handler_t::replace);

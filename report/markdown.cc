@@ -8,11 +8,11 @@
 #include <utility>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/text.h"
 #include "engine/reporter.h"
-#include "report/figures.h"
 #include "report/formats.h"
 #include "report/markdown_text.h"
 #include "report/value_changes.h"
@@ -75,9 +75,9 @@ std::string LargestChangesTable(std::span<const TensorChange> changes) {
   if (changes.empty()) return "";
   std::string table = "\n| tensor | change | largest step | values changed |\n|---|--:|--:|--:|\n";
   for (const TensorChange& change : changes.first(std::min(changes.size(), kRows))) {
-    table += fmt::format("| {} | {} | {} | {} of {} |\n", MarkdownCodeInTable(ClippedName(change.name)),
-                         RelativeChangeText(change), change.max_abs ? ShortNumber(*change.max_abs) : "unknown",
-                         GroupedDigits(change.changed), GroupedDigits(change.values));
+    TableRow row = ChangeRow(change);
+    row.front() = MarkdownCodeInTable(ClippedName(change.name));
+    table += fmt::format("| {} |\n", fmt::join(row, " | "));
   }
   if (changes.size() > kRows) table += fmt::format("\n{} more changed less; {}\n", changes.size() - kRows, kJsonHasAll);
   return table;

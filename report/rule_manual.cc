@@ -64,7 +64,7 @@ std::string MarkdownPage(std::string_view family, const RuleList& rules) {
   for (const Rule* rule : rules) {
     if (rule->family() != family) continue;
     table += fmt::format("| [{}](#{}) | {} | {} |\n", rule->id, AnchorOf(rule->id),
-                         SeverityName(rule->on_by_default ? rule->severity : Severity::kOff), TableCell(rule->summary));
+                         SeverityName(rule->DefaultSeverity()), TableCell(rule->summary));
     sections += MarkdownSection(*rule);
   }
   return table + sections;
@@ -73,7 +73,7 @@ std::string MarkdownPage(std::string_view family, const RuleList& rules) {
 }  // namespace
 
 std::string ExplainRule(const Rule& rule, Severity configured) {
-  const bool is_default = configured == (rule.on_by_default ? rule.severity : Severity::kOff);
+  const bool is_default = configured == rule.DefaultSeverity();
   const std::string here = is_default ? "" : fmt::format("In this config: {}\n", SeverityName(configured));
   std::string text =
       fmt::format("{}\nDefault: {}\n{}\n{}", rule.id, DefaultSeverityText(rule), here, WrapParagraphs(rule.summary));

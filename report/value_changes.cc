@@ -13,14 +13,6 @@
 #include "report/wording.h"
 
 namespace modellint {
-namespace {
-
-TableRow ChangeRow(const TensorChange& change) {
-  return {change.name, RelativeChangeText(change), change.max_abs ? ShortNumber(*change.max_abs) : "unknown",
-          fmt::format("{} of {}", GroupedDigits(change.changed), GroupedDigits(change.values))};
-}
-
-}  // namespace
 
 std::array<NamedTensorList, 4> UnmeasuredTensors(const ValueChanges& changes) {
   return {{{"added", &changes.added},
@@ -38,8 +30,10 @@ std::string ValueChangeCounts(const ValueChanges& changes) {
   return counts;
 }
 
-std::string RelativeChangeText(const TensorChange& change) {
-  return change.relative ? ShortNumber(100 * *change.relative) + "%" : "unknown";
+TableRow ChangeRow(const TensorChange& change) {
+  return {change.name, change.relative ? ShortNumber(100 * *change.relative) + "%" : "unknown",
+          change.max_abs ? ShortNumber(*change.max_abs) : "unknown",
+          fmt::format("{} of {}", GroupedDigits(change.changed), GroupedDigits(change.values))};
 }
 
 std::string ValueChangesText(const CheckedModel& model) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/diagnostic.h"
+#include "report/table.h"
 
 namespace modellint {
 
@@ -16,8 +17,8 @@ std::array<NamedTensorList, 4> UnmeasuredTensors(const ValueChanges& changes);
 
 // "3 tensors changed, 5 identical, 1 added"
 std::string ValueChangeCounts(const ValueChanges& changes);
-// "12.5%", or "unknown" if the values are no finite numbers.
-std::string RelativeChangeText(const TensorChange& change);
+// The name, the relative change, the largest step and the count of changed values. None of it is escaped.
+TableRow ChangeRow(const TensorChange& change);
 // What `diff --values` adds to the text report for this model, escaped. Empty without it.
 std::string ValueChangesText(const CheckedModel& model);
 

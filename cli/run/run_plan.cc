@@ -158,8 +158,7 @@ Status RunPlan::RefuseWeakenedLocks() const {
 void RunPlan::NoteLocksLeftOut() {
   std::set<const Config*> locks;
   for (const PlannedModel& model : models_) {
-    if (!model.config->locked.empty()) locks.insert(model.config);
-    for (const auto& lock : model.config->locks) locks.insert(lock.get());
+    for (const Config* lock : model.config->LockingConfigs()) locks.insert(lock);
   }
   for (const Config* lock : locks)
     std::ranges::move(command_line_->LockedRulesLeftOut(*lock, kind_ == RunKind::kDiff),

@@ -32,8 +32,6 @@ auto FindCustomRule(const Config& config, std::string_view id) {
   return std::ranges::find(config.custom_rules, id, [](const auto& rule) { return rule->id; });
 }
 
-Severity DefinedSeverity(const Rule& rule) { return rule.on_by_default ? rule.severity : Severity::kOff; }
-
 }  // namespace
 
 Status TakeLockedDefinitions(Config& config) {
@@ -45,7 +43,7 @@ Status TakeLockedDefinitions(Config& config) {
       if (const auto own = config.definitions.find(id);
           own != config.definitions.end() && !IsPartOfLock(config, own->second.origin.file, *lock)) {
         const bool is_same = IsSameYaml(DemandsOf(own->second.written), DemandsOf(locked.written));
-        if (is_same && DefinedSeverity(**rival) >= DefinedSeverity(*rule)) continue;
+        if (is_same && (*rival)->DefaultSeverity() >= rule->DefaultSeverity()) continue;
         return Attempt(config, own->second.origin, *lock, id, "it cannot be defined in another way");
       }
       if (rival != config.custom_rules.end()) config.custom_rules.erase(rival);

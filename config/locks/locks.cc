@@ -52,7 +52,7 @@ Statements WrittenStatements(const Config& config, const Rule& rule, const Filte
 }
 
 RuleSetting SettingFrom(const Rule& rule, const Statements& statements) {
-  RuleSetting setting{.rule = &rule, .severity = rule.on_by_default ? rule.severity : Severity::kOff};
+  RuleSetting setting{.rule = &rule, .severity = rule.DefaultSeverity()};
   for (const Statement& statement : statements) {
     setting.severity = statement.severity.value_or(setting.severity);
     if (statement.option != nullptr) statement.option->LayOver(setting.options);
