@@ -25,6 +25,7 @@ DISCOVERY_ENDINGS = (".pb", ".pbtxt", "saved_model.pb", "saved_model.pbtxt", ".m
 ENDINGS = {
     "archive": (".zip", ".tar", ".tar.gz", ".tgz", ".keras"),
     "hdf5": (".h5", ".hdf5"),
+    "keras": (".h5", ".hdf5"),
     "checkpoint": (".index", ".ckpt"),
     "canonical_bytes": ("saved_model.pb",),
     "config": (".yaml", "baseline.json"),
@@ -69,7 +70,11 @@ def seeds_from(name: str, content: bytes) -> Iterator[tuple[str, bytes]]:
         yield "keras_config", content
     if name.endswith(".keras") and zipfile.is_zipfile(io.BytesIO(content)):
         with contextlib.suppress(KeyError, zipfile.BadZipFile):
-            yield "keras_config", zipfile.ZipFile(io.BytesIO(content)).read("config.json")
+            archive = zipfile.ZipFile(io.BytesIO(content))
+            yield "keras_config", archive.read("config.json")
+            yield "keras", archive.read("config.json") + b"\0" + archive.read("model.weights.h5")
+    if name.endswith(".json") and b'"diagnostics"' in content:
+        yield "report", content
     if name.endswith(".h5") and (config := re.search(rb'\{"class_name": [ -~]*\}', content)):
         yield "keras_config", config[0]
     if name.endswith(".meta"):
