@@ -73,7 +73,7 @@ stage_cases() {
     esac
     "$python" "$data/tools/score.py" build/modellint "$manifest" --disputed tests/disputed.tsv "${share[@]}" || status=1
   done
-  for group in verdict keras tflite deploy; do
+  for group in verdict keras tflite deploy growth; do
     echo "repro/$group"
     bash "$data/tools/reproduce.sh" build/modellint "$group" || status=1
   done

@@ -12,9 +12,10 @@ namespace {
 uint32_t MultiplyCrcPolynomials(uint32_t left, uint32_t right) {
   constexpr uint32_t kPolynomial = 0x82F63B78U;
   uint32_t product = 0;
+  // Masks in place of branches, which could not be predicted.
   for (; left != 0; left <<= 1U) {
-    if ((left >> 31U) != 0) product ^= right;
-    right = (right >> 1U) ^ ((right & 1U) != 0 ? kPolynomial : 0);
+    product ^= right & -(left >> 31U);
+    right = (right >> 1U) ^ (kPolynomial & -(right & 1U));
   }
   return product;
 }
@@ -34,13 +35,15 @@ uint32_t ExtendCrc32c(uint32_t crc, std::string_view bytes) {
 }
 
 // Appending n bytes multiplies a checksum by x to the power of 8n, which is built up by squaring.
-uint32_t CombineCrc32c(uint32_t first, uint32_t second, uint64_t second_size) {
-  uint32_t power = 0x80000000U >> 8U;
-  for (; second_size != 0; second_size >>= 1U) {
-    if ((second_size & 1U) != 0) first = MultiplyCrcPolynomials(first, power);
+Crc32cJoint::Crc32cJoint(uint64_t second_size) {
+  for (uint32_t power = factor_ >> 8U; second_size != 0; second_size >>= 1U) {
+    if ((second_size & 1U) != 0) factor_ = MultiplyCrcPolynomials(factor_, power);
     power = MultiplyCrcPolynomials(power, power);
   }
-  return first ^ second;
+}
+
+uint32_t Crc32cJoint::Join(uint32_t first, uint32_t second) const {
+  return MultiplyCrcPolynomials(first, factor_) ^ second;
 }
 
 }  // namespace modellint

@@ -18,7 +18,6 @@ class ComponentFinder {
   explicit ComponentFinder(const Digraph& graph)
       : graph_(graph), order_(graph.size(), kNoVertex), low_(graph.size()), component_(graph.size(), kNoVertex) {}
 
-  // For each vertex, one vertex that stands for its component.
   std::vector<size_t> Run() && {
     for (size_t root = 0; root < graph_.size(); ++root) {
       if (order_[root] == kNoVertex) Enter(root);
@@ -59,9 +58,10 @@ class ComponentFinder {
     if (!path_.empty()) low_[path_.back().vertex] = std::min(low_[path_.back().vertex], low_[vertex]);
     if (low_[vertex] != order_[vertex]) return;
     while (component_[vertex] == kNoVertex) {
-      component_[open_.back()] = vertex;
+      component_[open_.back()] = components_;
       open_.pop_back();
     }
+    ++components_;
   }
 
   const Digraph& graph_;
@@ -71,6 +71,7 @@ class ComponentFinder {
   std::vector<size_t> open_;
   std::vector<Visit> path_;
   size_t entered_ = 0;
+  size_t components_ = 0;
 };
 
 // Searches breadth first, within the component. Empty if `start` is on no cycle.
@@ -96,8 +97,10 @@ std::vector<size_t> ShortestCycleThrough(const Digraph& graph, const std::vector
 
 }  // namespace
 
+std::vector<size_t> ComponentsOf(const Digraph& graph) { return ComponentFinder(graph).Run(); }
+
 std::vector<std::vector<size_t>> FindCycles(const Digraph& graph) {
-  const std::vector<size_t> component = ComponentFinder(graph).Run();
+  const std::vector<size_t> component = ComponentsOf(graph);
   std::vector<bool> searched(graph.size());
   std::vector<size_t> came_from(graph.size(), kNoVertex);
   std::vector<size_t> queue;

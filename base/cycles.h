@@ -23,6 +23,9 @@ class Digraph {
   std::vector<size_t> targets_;
 };
 
+// For each vertex, the number of its set of vertices that all reach each other. No edge leads to a higher number.
+std::vector<size_t> ComponentsOf(const Digraph& graph);
+
 // One cycle for each set of vertices that all reach each other: a shortest one through the set's lowest vertex, which
 // comes first. Sorted by that vertex. Takes linear time and no stack.
 std::vector<std::vector<size_t>> FindCycles(const Digraph& graph);

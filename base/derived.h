@@ -3,6 +3,7 @@
 #include <memory>
 #include <typeindex>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 namespace modellint {
@@ -19,6 +20,12 @@ class DerivedValues {
   const T& Get(const Owner& owner) {
     if (const void* found = Find(typeid(T))) return *static_cast<const T*>(found);
     return *static_cast<const T*>(Keep(typeid(T), std::make_shared<const T>(owner)));
+  }
+
+  // For one that was made ahead of its use.
+  template <typename T>
+  void Put(std::shared_ptr<const T> value) {
+    Keep(typeid(T), std::move(value));
   }
 
  private:

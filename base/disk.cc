@@ -140,4 +140,13 @@ const Tree& Disk() {
   return disk;
 }
 
+std::vector<std::string> SubfoldersOnDisk(const std::string& folder) {
+  std::vector<std::string> names;
+  if (HasNoSubfolders(folder)) return names;
+  for (const FolderEntry& entry : Disk().EntriesOf(folder)) {
+    if (entry.type == EntryType::kFolder && !entry.is_link) names.push_back(entry.name);
+  }
+  return names;
+}
+
 }  // namespace modellint

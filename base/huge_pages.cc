@@ -4,11 +4,10 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <atomic>
 #include <cstdint>
 #include <new>
+#include <span>
 
-#include "base/parallel.h"
 #include "base/platform.h"
 
 namespace modellint {
@@ -36,24 +35,11 @@ void* AllocateHugePages(size_t bytes) {
 void FreeHugePages(void* block, size_t bytes) { munmap(block, bytes); }
 
 // glibc has this only as an environment variable. So the heap is grown in one step, and the new part is marked.
-std::span<char> ExpectLargeHeap(size_t bytes) {
-  const std::span<char> grown = GrowHeap(bytes);
+void ExpectHeapFor(uint64_t file_bytes, uint64_t growth) {
+  if (file_bytes * growth < 2 * kHugePageBytes) return;
+  const std::span<char> grown = GrowHeap(file_bytes * growth);
   const std::span<char> pages = grown.subspan(std::min(grown.size(), BytesToHugePageStart(grown.data())));
-  return !pages.empty() && AskForHugePages(pages) ? pages : std::span<char>();
-}
-
-void RunWithPagesPrepared(std::span<char> pages, const std::function<void()>& work) {
-  std::atomic<bool> done = false;
-  ParallelFor(pages.empty() ? 1 : 2, [&](size_t task) {
-    if (task == 0) {
-      work();
-      done = true;
-      return;
-    }
-    for (size_t at = 0; at + kHugePageBytes <= pages.size() && !done; at += kHugePageBytes) {
-      if (!ProvidePagesNow(pages.subspan(at, kHugePageBytes))) return;
-    }
-  });
+  if (!pages.empty()) AskForHugePages(pages);
 }
 
 }  // namespace modellint

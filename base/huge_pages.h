@@ -1,8 +1,7 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
-#include <span>
+#include <cstdint>
 
 // Page faults and TLB misses are a third of the time that a large graph takes, and huge pages avoid nearly all. They
 // are too dear for a small model, since each is zeroed as a whole.
@@ -14,11 +13,8 @@ inline constexpr size_t kHugePageBytes = size_t{2} << 20U;
 void* AllocateHugePages(size_t bytes);
 void FreeHugePages(void* block, size_t bytes);
 
-// Asks for huge pages for about the next `bytes` of the main thread's heap, and gives the addresses that this covers.
-// Only a hint: it is heeded once, and otherwise gives none.
-std::span<char> ExpectLargeHeap(size_t bytes);
-
-// Runs `work`. Meanwhile a spare thread, if there is one, has the kernel provide the pages that it is about to use.
-void RunWithPagesPrepared(std::span<char> pages, const std::function<void()>& work);
+// Says that a file of this size is about to be read into `growth` times as much memory. If that is much, it asks for
+// huge pages for the main thread's heap. Only a hint, which is heeded once.
+void ExpectHeapFor(uint64_t file_bytes, uint64_t growth);
 
 }  // namespace modellint

@@ -13,5 +13,7 @@ inline constexpr int kMaxMessageDepth = 100;
 // TensorFlow's own limit.
 inline constexpr int64_t kMaxRank = 254;
 inline constexpr size_t kMaxPatternBytes = 16384;
+// See PatternBudget.
+inline constexpr int64_t kMaxPatternCost = 3'000'000;
 
 }  // namespace modellint

@@ -1,5 +1,6 @@
 #include "base/parallel.h"
 
+#include <algorithm>
 #include <atomic>
 #include <exception>
 #include <mutex>
@@ -80,5 +81,16 @@ class ParallelLoop {
 void SetJobs(int jobs) { SpareThreads() = (jobs > 0 ? jobs : UsableCores()) - 1; }
 
 void ParallelFor(size_t count, const std::function<void(size_t)>& task) { ParallelLoop(count, task).Run(); }
+
+void ParallelForRuns(size_t count, size_t run_length, const std::function<void(size_t, size_t)>& task) {
+  ParallelFor((count + run_length - 1) / run_length,
+              [&](size_t run) { task(run * run_length, std::min(count, (run + 1) * run_length)); });
+}
+
+void RunBoth(bool is_worth_a_thread, const std::function<void()>& first, const std::function<void()>& second) {
+  if (is_worth_a_thread) return ParallelFor(2, [&](size_t task) { (task == 0 ? first : second)(); });
+  first();
+  second();
+}
 
 }  // namespace modellint

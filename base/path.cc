@@ -1,5 +1,7 @@
 #include "base/path.h"
 
+#include <sys/stat.h>
+
 #include <filesystem>
 #include <system_error>
 
@@ -42,18 +44,19 @@ bool IsWithin(std::string_view path, std::string_view folder) {
 }
 
 std::string AbsolutePath(std::string_view path) {
-  std::filesystem::path absolute;
-  for (const std::filesystem::path& part : WorkingFolder() / path) {
-    if (part == "..") {
+  const std::string whole = JoinPath(path.starts_with('/') ? "" : WorkingFolder().string(), path);
+  std::string absolute;
+  for (const std::string_view name : Split(whole, '/')) {
+    if (name == "..") {
       // `link/..` is the parent of the link's target.
-      std::error_code ignored;
-      if (std::filesystem::is_symlink(absolute, ignored)) absolute = Disk().RealPath(absolute.string());
-      absolute = absolute.parent_path();
-    } else if (part != "." && !part.empty()) {
-      absolute /= part;
+      if (struct stat status{}; lstat(absolute.c_str(), &status) == 0 && S_ISLNK(status.st_mode))
+        absolute = Disk().RealPath(absolute);
+      absolute.resize(absolute.empty() ? 0 : absolute.rfind('/'));
+    } else if (name != "." && !name.empty()) {
+      absolute.append("/").append(name);
     }
   }
-  return absolute.string();
+  return absolute.empty() ? "/" : absolute;
 }
 
 std::string DisplayPath(std::string_view path) {

@@ -31,6 +31,20 @@ bool Pattern::Matches(std::string_view name) const {
   return RE2::FullMatch(valid, *compiled_);
 }
 
+Status PatternBudget::Charge(const RE2& compiled) {
+  // Where RE2 gives up. A class takes its time to read even if `{0}` leaves nothing of it.
+  constexpr int64_t kLargestProgram = 700'000;
+  constexpr int64_t kUnicodeClass = 1000;
+  int64_t classes = 0;
+  for (std::string_view rest = compiled.pattern(); !rest.empty(); rest.remove_prefix(1))
+    classes += rest.starts_with("\\p") || rest.starts_with("\\P") ? 1 : 0;
+  const int64_t program = compiled.error_code() == RE2::ErrorPatternTooLarge ? kLargestProgram : compiled.ProgramSize();
+  spent_ += std::max(program, classes * kUnicodeClass);
+  if (!is_spent()) return {};
+  return Fail("together with the earlier patterns of the file, it is past the limit of {} RE2 instructions",
+              kMaxPatternCost);
+}
+
 bool MatchesAny(std::span<const Pattern> patterns, std::string_view name) {
   return std::ranges::any_of(patterns, [&](const Pattern& pattern) { return pattern.Matches(name); });
 }

@@ -6,10 +6,12 @@
 #include <unistd.h>
 
 #ifdef __linux__
+#include <linux/magic.h>
 #include <malloc.h>
 #include <sched.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
+#include <sys/vfs.h>
 #endif
 
 #include <algorithm>
@@ -60,12 +62,17 @@ void EndWithParentProcess() { prctl(PR_SET_PDEATHSIG, SIGKILL); }
 // A limit on the size would not stop a handler that cores are piped to.
 void ForbidCoreDump() { prctl(PR_SET_DUMPABLE, 0); }
 
-bool AskForHugePages(std::span<char> pages) { return madvise(pages.data(), pages.size(), MADV_HUGEPAGE) == 0; }
-
-bool ProvidePagesNow(std::span<char> pages) {
-  constexpr int kPopulateWrite = 23;  // MADV_POPULATE_WRITE of Linux 5.14, which leaves the content alone.
-  return madvise(pages.data(), pages.size(), kPopulateWrite) == 0;
+// A folder's link count is 2, and 1 more for each folder in it. Network and FUSE file systems may say 2 regardless.
+bool HasNoSubfolders(const std::string& folder) {
+  constexpr auto kCounting =
+      std::to_array<int64_t>({EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC, TMPFS_MAGIC, OVERLAYFS_SUPER_MAGIC});
+  struct stat status {};
+  struct statfs system {};
+  return stat(folder.c_str(), &status) == 0 && status.st_nlink == 2 && statfs(folder.c_str(), &system) == 0 &&
+         std::ranges::count(kCounting, system.f_type) > 0;
 }
+
+bool AskForHugePages(std::span<char> pages) { return madvise(pages.data(), pages.size(), MADV_HUGEPAGE) == 0; }
 
 #else
 
@@ -86,9 +93,9 @@ void ForbidCoreDump() {
   setrlimit(RLIMIT_CORE, &kNoCore);
 }
 
-bool AskForHugePages(std::span<char> /*pages*/) { return false; }
+bool HasNoSubfolders(const std::string& /*folder*/) { return false; }
 
-bool ProvidePagesNow(std::span<char> /*pages*/) { return false; }
+bool AskForHugePages(std::span<char> /*pages*/) { return false; }
 
 #endif
 
@@ -96,7 +103,8 @@ std::span<char> GrowHeap([[maybe_unused]] size_t bytes) {
 #if defined(__GLIBC__) && !defined(MODELLINT_SANITIZED)
   constexpr size_t kMostBytes = size_t{1} << 30U;
   constexpr int kLargestHeapBlock = 32 << 20;
-  constexpr int kUsualPad = 128 << 10;
+  // Also what another thread's heap starts with, which past that grows by a system call for each page.
+  constexpr int kLaterPad = 16 << 20;
   static bool heeded = false;
   if (syscall(SYS_gettid) != getpid() || std::exchange(heeded, true)) return {};
 
@@ -105,7 +113,7 @@ std::span<char> GrowHeap([[maybe_unused]] size_t bytes) {
   mallopt(M_TRIM_THRESHOLD, static_cast<int>(kMostBytes) + kLargestHeapBlock);
   mallopt(M_TOP_PAD, static_cast<int>(std::min(bytes, kMostBytes)));
   void* volatile const trigger = std::malloc(kLargestHeapBlock / 2);
-  mallopt(M_TOP_PAD, kUsualPad);
+  mallopt(M_TOP_PAD, kLaterPad);
   std::free(trigger);
   return {old_end, std::max(old_end, static_cast<char*>(sbrk(0)))};
 #else

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <ctime>
 #include <span>
+#include <string>
 
 // Every call that POSIX lacks. Away from Linux a hint does nothing, and the others take a portable way.
 namespace modellint {
@@ -26,9 +27,11 @@ uint64_t AddressSpaceInUse();
 void EndWithParentProcess();
 void ForbidCoreDump();
 
-// These give whether the hint was taken.
+// True only if the file system says so without a listing.
+bool HasNoSubfolders(const std::string& folder);
+
+// Gives whether the hint was taken.
 bool AskForHugePages(std::span<char> pages);
-bool ProvidePagesNow(std::span<char> pages);
 
 // Grows the heap by about `bytes` in one step, and gives the new addresses. Only the main thread's first call does so.
 std::span<char> GrowHeap(size_t bytes);

@@ -29,13 +29,13 @@ class Target:
 
 
 TARGETS = {
-    "small": Target("small SavedModel", ".", 500, 32),
-    "resnet": Target("ResNet-50", ".", 60, 64),
-    "frozen": Target("frozen graph, 503 MB", "graph.pb", 60, 64),
-    "wide": Target("graph of 200,000 nodes", "graph.pb", 25, 350),
-    "many": Target("100,000 tensors", ".", 100, 64),
-    "sliced": Target("20,000 slices", ".", 40, 128),
-    "ckpt": Target("checkpoint, 2 GiB", ".", 0.8, 64, ("cat",)),
+    "small": Target("small SavedModel", ".", 800, 32),
+    "resnet": Target("ResNet-50", ".", 140, 64),
+    "frozen": Target("frozen graph, 503 MB", "graph.pb", 150, 64),
+    "wide": Target("graph of 200,000 nodes", "graph.pb", 60, 200),
+    "many": Target("100,000 tensors", ".", 350, 64),
+    "sliced": Target("20,000 slices", ".", 70, 96),
+    "ckpt": Target("checkpoint, 2 GiB", ".", 1.3, 64, ("cat",)),
     "keras-small": Target("small `.keras`", "model.keras", 350, 64),
     "keras-resnet": Target("ResNet-50 as `.keras`", "model.keras", 60, 64),
     "tflite-resnet": Target("ResNet-50 as `.tflite`", "model.tflite", 100, 64),

@@ -1,89 +1,58 @@
 #!/usr/bin/env python3
-"""Measures how the time and memory of `modellint check` grow when a healthy model gets ten times as large.
+"""Measures how the time and memory of `modellint check` grow when a healthy input gets ten times as large.
 
     scaling.py PROGRAM FOLDER [NAME ...]
 
-Run it with the Python that has TensorFlow 2.19. Models that FOLDER lacks are written first. Prints a Markdown table.
+Run it with the Python that has TensorFlow 2.19. Inputs that FOLDER lacks are written first. Prints a Markdown table.
 """
 
 import argparse
 import contextlib
-import math
 import shutil
 from collections.abc import Callable
 from pathlib import Path
 
-import numpy as np
-import tensorflow as tf
+import growing_models as models
+import growing_repositories as repositories
 import workloads
 from timing import measure
 
-SAMPLE_MODEL = Path(__file__).resolve().parent.parent / "examples/healthy/sentiment"
-
-
-def write_nodes(count: int) -> None:
-    graph = workloads.new_graph()
-    last = workloads.add_placeholder(graph, "input", [None, 2])
-    for i in range(count - 1):
-        last = workloads.add_node(graph, f"model/block_{i // 100}/relu_{i}", "Relu", last).name
-    workloads.write_binary("graph.pb", graph)
-
-
-def write_functions(count: int) -> None:
-    """Each function calls the next, so the call chain is as deep as there are functions."""
-    graph = workloads.new_graph()
-    graph.node.add(name="call", op="f0", input=[workloads.add_placeholder(graph, "input", [None, 2])])
-    for i in range(count):
-        function = graph.library.function.add(ret={"y": "inner:y:0" if i + 1 < count else "x"})
-        function.signature.name = f"f{i}"
-        function.signature.input_arg.add(name="x", type=workloads.FLOAT)
-        function.signature.output_arg.add(name="y", type=workloads.FLOAT)
-        if i + 1 < count:
-            function.node_def.add(name="inner", op=f"f{i + 1}", input=["x"])
-    workloads.write_binary("graph.pb", graph)
-
-
-def write_tensors(count: int) -> None:
-    value = tf.ones([4])
-    workloads.save_tensors({f"tower_{i // 100}/unit_{i}/bias": value for i in range(count)})
-
-
-def write_grid(rows: int, columns: int) -> None:
-    specs = [f"{2 * rows} {2 * columns} {2 * r},2:{2 * c},2" for r in range(rows) for c in range(columns)]
-    np.random.default_rng(workloads.SEED).shuffle(specs)
-    count = len(specs)
-    tf.raw_ops.SaveV2(
-        prefix="model", tensor_names=["embedding"] * count, shape_and_slices=specs, tensors=[tf.ones([2, 2])] * count
-    )
-
-
-def write_square_grid(count: int) -> None:
-    write_grid(math.isqrt(count), count // math.isqrt(count))
-
-
-def write_models(count: int) -> None:
-    for i in range(count):
-        shutil.copytree(SAMPLE_MODEL, f"model_{i}")
-
-
-# Name: (what grows, the smaller size, how to write a model of a size into the current directory).
+# Name: (what grows, the smaller size, how to write an input of a size into the current directory).
 SERIES: dict[str, tuple[str, int, Callable[[int], None]]] = {
-    "nodes": ("nodes in a chain", 100_000, write_nodes),
-    "functions": ("functions in a call chain", 10_000, write_functions),
-    "tensors": ("tensors", 50_000, write_tensors),
+    "nodes": ("nodes in a chain", 100_000, models.write_nodes),
+    "functions": ("functions in a call chain", 10_000, models.write_functions),
+    "outputs": ("outputs of a function", 5_000, models.write_function_outputs),
+    "signatures": ("signatures, and the trunk that they share", 500, models.write_signatures),
+    "tensors": ("tensors", 50_000, models.write_tensors),
     "variables": ("sliced variables in a .meta", 10_000, workloads.make_sliced),
-    "slices": ("stored slices, on one axis", 2_000, lambda count: write_grid(count, 1)),
-    "grid": ("stored slices, on two axes", 2_000, write_square_grid),
-    "models": ("models in a folder", 300, write_models),
+    "slices": ("stored slices, on one axis", 2_000, lambda count: models.write_grid(count, 1)),
+    "grid": ("stored slices, on two axes", 2_000, models.write_square_grid),
+    "v1": ("MiB in one tensor of a V1 checkpoint", 40, models.write_v1_tensor),
+    "keras": ("layers of a `.keras`", 200, models.write_keras_layers),
+    "tflite": ("operators of a `.tflite`", 5_000, models.write_tflite_operators),
+    "safetensors": ("tensors of a safetensors file", 20_000, models.write_safetensors),
+    "tfjs": ("nodes of a TensorFlow.js graph", 10_000, models.write_tfjs_nodes),
+    "archive": ("models in a `.tar.gz`", 100, models.write_archived_models),
+    "models": ("models in a folder", 300, models.write_models),
+    "served": ("models of a server config", 100, repositories.write_served_models),
+    "depth": ("nested folders, each with a model", 50, repositories.write_deep_folders),
+    "excluded": ("files in an excluded folder", 3_000, repositories.write_excluded_files),
+    "waivers": ("findings, each with a waiver", 500, repositories.write_waived_findings),
+    "globs": ("models, each with a waiver and an override", 300, repositories.write_globs),
+    "teams": ("configs that extend one locking file", 100, repositories.write_shared_config),
+    "restores": ("restores, and MiB of their one checkpoint", 40, repositories.write_restores),
+    "flagfiles": ("flagfiles in one folder", 200, repositories.write_flagfiles),
+    "script": ("graphs that one script converts", 5, repositories.write_script),
+    "patterns": ("`name_regexp` entries, and their nodes", 200, repositories.write_name_patterns),
 }
 
 
-def model_of_size(folder: Path, name: str, size: int) -> Path:
+def input_of_size(folder: Path, name: str, size: int) -> Path:
     path = folder / f"{name}-{size}"
     if not path.exists():
         draft = folder / "draft"
         shutil.rmtree(draft, ignore_errors=True)
-        draft.mkdir(parents=True)
+        (draft / ".git").mkdir(parents=True)  # Ends the search for configs.
         with contextlib.chdir(draft):
             SERIES[name][2](size)
         draft.rename(path)
@@ -103,7 +72,7 @@ def main() -> None:
     for name in args.names or SERIES:
         title, size, _ = SERIES[name]
         small, large = (
-            measure([args.program.resolve(), "check", "--no-config", model_of_size(args.folder, name, count)], runs=5)
+            measure([args.program.resolve(), "check", input_of_size(args.folder, name, count)], runs=5)
             for count in (size, 10 * size)
         )
         print(

@@ -100,7 +100,7 @@ class ConfigDescriber {
   ReportJson Overrides() const {
     ReportJson overrides = ReportJson::array();
     const auto binds = [](const Config& lock, const Override& entry) { return LocksAnyOf(lock, entry); };
-    for (const Override* entry : EntriesInPlay(&Config::overrides, binds)) {
+    for (const Override* entry : EntriesInPlay(&ConfigFile::overrides, binds)) {
       overrides.push_back({{"paths", GlobsAsJson(entry->paths)},
                            {"matches", entry->Matches(location_)},
                            {"source", SourceOfEntry(*entry)}});
@@ -112,7 +112,7 @@ class ConfigDescriber {
     const std::string today = Today();
     ReportJson waivers = ReportJson::array();
     const auto binds = [](const Config& lock, const Waiver& waiver) { return LocksAnyOf(lock, waiver.rule); };
-    for (const Waiver* waiver : EntriesInPlay(&Config::waivers, binds)) {
+    for (const Waiver* waiver : EntriesInPlay(&ConfigFile::waivers, binds)) {
       if (is_model_ && !waiver->CoversModel(location_)) continue;
       waivers.push_back({{"rule", waiver->rule},
                          {"paths", GlobsAsJson(waiver->paths)},
@@ -127,28 +127,26 @@ class ConfigDescriber {
   }
 
   ReportJson Exclusion() const {
-    for (const auto& [glob, origin] : config_.exclude) {
-      if (!glob.Matches(location_)) continue;
-      ReportJson json = Sourced(glob.text(), SourceOf(&origin));
-      json["still_checked"] = RulesDespiteExclusion(config_, location_);
-      return json;
-    }
-    return nullptr;
+    const auto* exclusion = config_.ExclusionOf(location_);
+    if (exclusion == nullptr) return nullptr;
+    ReportJson json = Sourced(exclusion->glob.text(), SourceOf(&exclusion->origin));
+    json["still_checked"] = RulesDespiteExclusion(config_, location_);
+    return json;
   }
 
  private:
   // The config's, and those of its locks that are about a locked rule.
   template <typename Entry, typename Filter>
-  std::vector<const Entry*> EntriesInPlay(std::vector<Entry> Config::*list, const Filter& binds) const {
+  std::vector<const Entry*> EntriesInPlay(std::vector<Entry> ConfigFile::*list, const Filter& binds) const {
     std::vector<const Entry*> entries;
     std::set<std::string> known_files(config_.files.begin(), config_.files.end());
     for (const auto& lock : config_.locks) {
-      for (const Entry& entry : *lock.*list) {
-        if (!known_files.contains(entry.file) && binds(*lock, entry)) entries.push_back(&entry);
+      for (const Entry* entry : lock->All(list)) {
+        if (!known_files.contains(entry->file) && binds(*lock, *entry)) entries.push_back(entry);
       }
       known_files.insert(lock->files.begin(), lock->files.end());
     }
-    for (const Entry& entry : config_.*list) entries.push_back(&entry);
+    for (const Entry* entry : config_.All(list)) entries.push_back(entry);
     return entries;
   }
 

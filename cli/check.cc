@@ -24,7 +24,7 @@ void MentionUnstagedFiles(const Commit& commit, const Discovery& targets) {
 
 Result<Outcome> RunCheck(const Arguments& arguments) {
   std::optional<Commit> commit;
-  const Result<Discovery> targets = SelectTargets(arguments, commit);
+  const Result<Discovery> targets = SelectTargetsToCheck(arguments, commit);
   if (!targets) return targets.error();
   Result<Outcome> outcome =
       RunOverModels(arguments, RunKind::kCheck, *targets, LoadAlone, commit ? commit->tree() : Disk());

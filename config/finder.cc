@@ -40,7 +40,7 @@ std::vector<std::string> ConfigFilesIn(const std::string& folder, const Tree& tr
 }
 
 ConfigFinder::ConfigFinder(const RuleBook& book, const Tree& tree)
-    : tree_(tree), book_(book), defaults_{.settings = Settings::Defaults(book.built_in)} {}
+    : tree_(tree), book_(book), sources_(tree), defaults_{.settings = Settings::Defaults(book.built_in)} {}
 
 Status ConfigFinder::UseFile(const std::string& path) {
   const Result<const Config*> config = Load(DisplayPath(path));
@@ -60,7 +60,7 @@ Result<Config> ConfigFinder::Read(const std::string& path, std::vector<std::stri
   const FolderLocks above = IsConfigFileName(NameOf(path)) ? LocksAbove(folder) : LocksIn(folder);
   if (opened != nullptr) opened->insert(opened->end(), above.opened.begin(), above.opened.end());
   if (!above.locks) return above.locks.error();
-  return LoadConfig(tree_, path, book_, *above.locks, opened);
+  return LoadConfig(sources_, path, book_, *above.locks, opened);
 }
 
 ConfigFinder::FolderLocks ConfigFinder::LocksAbove(const std::string& folder) {
@@ -79,10 +79,10 @@ const ConfigFinder::FolderLocks& ConfigFinder::LocksIn(const std::string& folder
   FolderLocks& all = locks_by_folder_.emplace(folder, LocksAbove(folder)).first->second;
   const std::string file = all.locks ? ConfigFileIn(folder, tree_) : "";
   const auto has_locks = [&](const std::string& one) {
-    return ExtensionOf(one) == ExtensionOf(file) && MentionsLocks(tree_, one);
+    return ExtensionOf(one) == ExtensionOf(file) && MentionsLocks(sources_, one);
   };
   if (file.empty() || std::ranges::none_of(ConfigFilesIn(folder, tree_), has_locks)) return all;
-  Result<Config> config = LoadConfig(tree_, file, book_, *all.locks, &all.opened);
+  Result<Config> config = LoadConfig(sources_, file, book_, *all.locks, &all.opened);
   if (const Status alone = RefuseRival(file); !alone || !config) {
     all.locks = alone ? config.error() : alone.error();
   } else {

@@ -10,6 +10,7 @@
 #include "base/disk.h"
 #include "base/result.h"
 #include "config/config.h"
+#include "config/sources.h"
 
 namespace modellint {
 
@@ -54,6 +55,7 @@ class ConfigFinder {
 
   const Tree& tree_;
   RuleBook book_;
+  ConfigSources sources_;
   Config defaults_;
   const Config* fixed_ = nullptr;
   std::map<std::string, Config> by_file_;

@@ -2,6 +2,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -17,6 +18,7 @@
 #include "config/read_rules.h"
 #include "config/read_sections.h"
 #include "config/required_version.h"
+#include "config/sources.h"
 #include "config/values.h"
 
 namespace modellint {
@@ -32,33 +34,56 @@ struct ConfigPart {
   ConfigOrigin origin{};
   std::string identity{};  // A file's real path, or a preset's name.
   std::optional<StatedAt> preset{};
-  YamlNode root{};
+  ConfigSource* source = nullptr;  // Null for a preset.
+
+  Record Top() const {
+    static const YamlNode empty;
+    return {source != nullptr ? *source->root : empty, "a config", TopLevelKeys()};
+  }
 };
 
 // What a config shares with the locking files that it extends, each of which is loaded as a config of its own.
 struct LoadContext {
-  const Tree& tree;
+  ConfigSources& sources;
   const RuleBook& book;
   Locks locks{};  // Those loaded so far.
   std::vector<std::string> opened{};
 };
 
+bool KnowsRulesOf(const ConfigFile& file, const Settings& known) {
+  const auto knows = [&](std::string_view name) {
+    return std::ranges::any_of(known.rules, [&](const RuleSetting& setting) { return setting.rule->GoesBy(name); });
+  };
+  return std::ranges::all_of(file.rules, knows, &RuleEntry::name) &&
+         std::ranges::all_of(file.overridden_names, knows) &&
+         std::ranges::all_of(file.first_waivers, [&](size_t i) { return knows(file.waivers[i].rule); });
+}
+
+void LayOverConfig(const std::shared_ptr<const ConfigFile>& file, Config& config) {
+  config.stated.push_back(file);
+  if (file->required_version) config.required_versions.push_back(*file->required_version);
+  if (file->fail_on) std::tie(config.settings.fail_on, config.fail_on_origin) = *file->fail_on;
+  for (const TargetValue& value : file->target) config.target.emplace_back(value).apply(config.settings.model);
+  ApplyLayer(file->rules, config.settings);
+  config.rule_entries.insert(config.rule_entries.end(), file->rules.begin(), file->rules.end());
+  if (file->baseline) config.baseline = file->baseline;
+}
+
 class ConfigLoader {
  public:
   // `lent` are the YAML rules of a config that extends this one, to which this one may give a severity.
   explicit ConfigLoader(LoadContext& context, std::vector<std::shared_ptr<const Rule>> lent = {})
-      : context_(context), tree_(context.tree), book_(context.book), config_{.custom_rules = std::move(lent)} {}
+      : context_(context),
+        tree_(context.sources.tree()),
+        book_(context.book),
+        config_{.custom_rules = std::move(lent)} {}
 
   Result<Config> Read(const std::string& path, const Locks& above) {
     context_.opened.push_back(path);
-    Result<std::string> text = tree_.Read(path, kMaxConfigBytes);
-    if (!text) return Fail("{}: cannot read the config: {}", path, text.error().message);
-    return Load(path, std::move(*text), above);
-  }
-
-  Result<Config> Load(const std::string& path, std::string text, const Locks& above) {
+    const Result<ConfigSource*> source = context_.sources.At(path);
+    if (!source) return Fail("{}: cannot read the config: {}", path, source.error().message);
     try {
-      AddFile({path}, std::move(text));
+      AddFile({path}, **source);
       for (const ConfigPart& part : parts_) {
         if (part.preset) continue;
         config_.files.push_back(part.origin.path);
@@ -86,8 +111,6 @@ class ConfigLoader {
   }
 
  private:
-  static Record TopOf(const YamlNode& root) { return {root, "a config", TopLevelKeys()}; }
-
   // Without a look at the other keys, of which another version or a later release has more.
   static const YamlNode* EarlyValue(const YamlNode& root, std::string_view key) {
     const auto found =
@@ -102,9 +125,9 @@ class ConfigLoader {
     Refuse(version->at, "unknown config version '{}'; this release of modellint reads version 1", version->text);
   }
 
-  void AddFile(const ConfigOrigin& origin, std::string text) {
+  void AddFile(const ConfigOrigin& origin, ConfigSource& source) {
     current_ = origin;
-    Result<YamlNode, ConfigMistake> root = ParseYaml(std::move(text));
+    const Result<YamlNode, ConfigMistake>& root = source.root;
     if (!root) throw Refusal(root.error());
     RefuseOtherVersion(*root);
     open_.push_back(tree_.RealPath(origin.path));
@@ -114,7 +137,7 @@ class ConfigLoader {
         current_ = origin;
       }
     }
-    AddPart({.origin = origin, .identity = open_.back(), .root = std::move(*root)});
+    AddPart({.origin = origin, .identity = open_.back(), .source = &source});
     open_.pop_back();
   }
 
@@ -135,10 +158,10 @@ class ConfigLoader {
     if (std::ranges::find(open_, tree_.RealPath(path)) != open_.end()) {
       Refuse(entry.at, "extending '{}' makes a cycle, since that file leads back to this one", name);
     }
-    Result<std::string> text = tree_.Read(path, kMaxConfigBytes);
-    if (!text) Refuse(entry.at, "cannot extend {}: {}", path, text.error().message);
+    const Result<ConfigSource*> source = context_.sources.At(path);
+    if (!source) Refuse(entry.at, "cannot extend {}: {}", path, source.error().message);
     const std::string here = fmt::format("{}:{}", from.path, entry.at.line);
-    AddFile({path, from.extended_at.empty() ? here : from.extended_at}, std::move(*text));
+    AddFile({path, from.extended_at.empty() ? here : from.extended_at}, **source);
   }
 
   // What is extended twice counts once, in the later place, where it would have won anyway.
@@ -147,26 +170,42 @@ class ConfigLoader {
     parts_.push_back(std::move(part));
   }
 
-  void AddCustomRules(const ConfigPart& part) {
-    current_ = part.origin;
+  std::vector<std::shared_ptr<const Rule>> CompileCustomRules(const ConfigPart& part,
+                                                              std::span<const YamlNode> nodes) const {
+    const PatternBudgetScope scope(part.source->patterns);
+    std::vector<std::shared_ptr<const Rule>> rules;
     std::map<std::string, int> lines;
-    for (const YamlNode& node : ReadList(TopOf(part.root).Get("custom"), "'custom'")) {
+    for (const YamlNode& node : nodes) {
       CustomRuleSpec spec = ReadCustomRule(node, book_.built_in);
       spec.origin = NameOf(part.origin.path);
       const auto [first, is_new] = lines.emplace(spec.id, node.at.line);
       if (!is_new) Refuse(node.at, "duplicate rule '{}': it is already on line {}", spec.id, first->second);
       auto rule = book_.compile(spec);
       if (!rule) throw Refusal(rule.error());
-      std::erase_if(config_.custom_rules, [&](const auto& earlier) { return earlier->id == spec.id; });
-      config_.custom_rules.push_back(std::move(*rule));
-      config_.definitions.insert_or_assign(spec.id, RuleDefinition{{part.origin.path, node.at}, node});
+      rules.push_back(std::move(*rule));
+    }
+    return rules;
+  }
+
+  void AddCustomRules(const ConfigPart& part) {
+    if (part.preset) return;
+    current_ = part.origin;
+    const std::span<const YamlNode> nodes = ReadList(part.Top().Get("custom"), "'custom'");
+    auto& rules = part.source->custom_rules;
+    if (!rules) rules = CompileCustomRules(part, nodes);
+    for (size_t i = 0; i < nodes.size(); ++i) {
+      const std::shared_ptr<const Rule>& rule = (*rules)[i];
+      std::erase_if(config_.custom_rules, [&](const auto& earlier) { return earlier->id == rule->id; });
+      config_.custom_rules.push_back(rule);
+      config_.definitions.insert_or_assign(std::string(rule->id),
+                                           RuleDefinition{{part.origin.path, nodes[i].at}, nodes[i]});
     }
   }
 
   Status AddExtendedLocks() {
     for (const ConfigPart& part : std::span(parts_).first(parts_.size() - 1)) {
       current_ = part.origin;
-      if (ReadList(TopOf(part.root).Get("locked"), "'locked'").empty()) continue;
+      if (ReadList(part.Top().Get("locked"), "'locked'").empty()) continue;
       const auto is_it = [&](const auto& lock) { return lock->real_files.back() == part.identity; };
       auto lock = std::ranges::find_if(context_.locks, is_it);
       if (lock == context_.locks.end()) {
@@ -180,7 +219,7 @@ class ConfigLoader {
   }
 
   void ReadLocked(const ConfigPart& own) {
-    for (const YamlNode& item : ReadList(TopOf(own.root).Get("locked"), "'locked'")) {
+    for (const YamlNode& item : ReadList(own.Top().Get("locked"), "'locked'")) {
       const std::string& name = ReadRuleName(item, config_.settings);
       bool is_defined = false;
       for (const RuleSetting& setting : config_.settings.rules) {
@@ -199,7 +238,13 @@ class ConfigLoader {
       std::ranges::move(ApplyPreset(*part.preset, config_.settings), std::back_inserter(config_.rule_entries));
       return;
     }
-    ReadSections(TopOf(part.root), part.origin.path, config_);
+    // Whether a name is a rule depends on the config, and reading the file again says where one is not.
+    std::shared_ptr<const ConfigFile>& sections = part.source->sections;
+    if (sections == nullptr || !KnowsRulesOf(*sections, config_.settings)) {
+      const PatternBudgetScope scope(part.source->patterns);
+      sections = std::make_shared<const ConfigFile>(ReadSections(part.Top(), part.origin.path, config_.settings));
+    }
+    LayOverConfig(sections, config_);
   }
 
   LoadContext& context_;
@@ -215,13 +260,14 @@ class ConfigLoader {
 }  // namespace
 
 Result<Config> ParseConfig(const std::string& path, std::string text, const RuleBook& book) {
-  LoadContext context{Disk(), book};
-  return ConfigLoader(context).Load(path, std::move(text), {});
+  ConfigSources sources(Disk());
+  sources.Add(path, std::move(text));
+  return LoadConfig(sources, path, book, {});
 }
 
-Result<Config> LoadConfig(const Tree& tree, const std::string& path, const RuleBook& book, const Locks& above,
+Result<Config> LoadConfig(ConfigSources& sources, const std::string& path, const RuleBook& book, const Locks& above,
                           std::vector<std::string>* opened) {
-  LoadContext context{tree, book, above};
+  LoadContext context{sources, book, above};
   Result<Config> config = ConfigLoader(context).Read(path, above);
   if (opened != nullptr) opened->insert(opened->end(), context.opened.begin(), context.opened.end());
   return config;

@@ -18,23 +18,24 @@ namespace {
 
 class SectionReader {
  public:
-  SectionReader(const std::string& file, Config& config) : file_(file), folder_(FolderOf(file)), config_(config) {}
+  SectionReader(const std::string& file, const Settings& known)
+      : file_(file), folder_(FolderOf(file)), known_(known), stated_{file} {}
 
-  void Read(const Record& top) {
+  ConfigFile Read(const Record& top) && {
     if (const YamlNode* version = top.Find("required-version"))
-      config_.required_versions.emplace_back(version->text, StatedAt{file_, version->at});
+      stated_.required_version.emplace(version->text, StatedAt{file_, version->at});
     for (const YamlNode& item : ReadList(top.Get("exclude"), "'exclude'"))
-      config_.exclude.push_back({ReadGlob(item), {file_, item.at}});
+      stated_.exclude.push_back({ReadGlob(item), {file_, item.at}});
     if (const YamlNode* level = top.Find("fail-on")) ReadFailOn(*level);
     ReadTarget(Record(top.Get("target"), "'target'", TargetKeys()));
-    const RuleLayer rules = ReadRuleLayer(top.Get("rules"), file_, config_.settings);
-    ApplyLayer(rules, config_.settings);
-    config_.rule_entries.insert(config_.rule_entries.end(), rules.begin(), rules.end());
+    stated_.rules = ReadRuleLayer(top.Get("rules"), file_, known_);
     for (const YamlNode& item : ReadList(top.Get("overrides"), "'overrides'")) ReadOverride(item);
     for (const YamlNode& item : ReadList(top.Get("conversions"), "'conversions'")) ReadConversion(item);
     for (const YamlNode& item : ReadList(top.Get("restores"), "'restores'")) ReadRestore(item);
     for (const YamlNode& item : ReadList(top.Get("waivers"), "'waivers'")) ReadWaiver(item);
-    if (top.Find("baseline") != nullptr) config_.baseline = ReadPath(top, "baseline");
+    if (top.Find("baseline") != nullptr) stated_.baseline = ReadPath(top, "baseline");
+    stated_.Index();
+    return std::move(stated_);
   }
 
  private:
@@ -46,7 +47,7 @@ class SectionReader {
 
   // The key under which Config finds what is tied to this model.
   std::string ReadTiedFile(const Record& record, std::string_view key) {
-    return Disk().RealPath(config_.tied_files.emplace_back(ReadPath(record, key)).path);
+    return Disk().RealPath(stated_.tied_files.emplace_back(ReadPath(record, key)).path);
   }
 
   Glob ReadGlob(const YamlNode& node) const {
@@ -66,8 +67,7 @@ class SectionReader {
     if (severity == Severity::kOff && level != "never") {
       RefuseUnknown(node, "fail-on level", {"error", "warning", "note", "never"});
     }
-    config_.settings.fail_on = severity;
-    config_.fail_on_origin = {file_, node.at};
+    stated_.fail_on.emplace(severity, StatedAt{file_, node.at});
   }
 
   template <typename T>
@@ -113,10 +113,7 @@ class SectionReader {
     return {std::move(served), DisplayPath(JoinPath(folder_, ReadName(entry.value, "a model root's folder")))};
   }
 
-  void SetTarget(TargetValue value) {
-    value.apply(config_.settings.model);
-    config_.target.push_back(std::move(value));
-  }
+  void SetTarget(TargetValue value) { stated_.target.push_back(std::move(value)); }
 
   void ReadTargetPatterns(const Record& target, const std::string& key, std::vector<Pattern> ModelOptions::*list) {
     for (const YamlNode& item : ReadList(target.Get(key), fmt::format("'{}'", key)))
@@ -147,9 +144,9 @@ class SectionReader {
 
   void ReadOverride(const YamlNode& node) {
     const Record given(node, "an override", OverrideKeys());
-    config_.overrides.push_back(
-        {ReadSomeGlobs(given.Require("paths"), "'paths'"), ReadRuleLayer(given.Get("rules"), file_, config_.settings),
-         file_, node.at, ReadRuntime(Record(given.Get("target"), "an override's 'target'", OverrideTargetKeys()))});
+    stated_.overrides.push_back(
+        {ReadSomeGlobs(given.Require("paths"), "'paths'"), ReadRuleLayer(given.Get("rules"), file_, known_), file_,
+         node.at, ReadRuntime(Record(given.Get("target"), "an override's 'target'", OverrideTargetKeys()))});
   }
 
   void ReadConversion(const YamlNode& node) {
@@ -159,7 +156,7 @@ class SectionReader {
     if (given.Find("model") != nullptr) conversion.model = ReadPath(given, "model").path;
     if (given.Find("output") != nullptr) conversion.output = ReadPath(given, "output").path;
     if (conversion.model.empty() && conversion.output.empty()) Refuse(node.at, "a conversion needs the key 'model'");
-    config_.conversions.emplace(std::move(flags), std::move(conversion));
+    stated_.conversions.emplace(std::move(flags), std::move(conversion));
   }
 
   void ReadRestore(const YamlNode& node) {
@@ -174,12 +171,12 @@ class SectionReader {
     for (const YamlEntry& entry : ReadMap(given.Get("rename"), "'rename'")) {
       restore.rename.emplace_back(entry.key.text, ReadText(entry.value, "the checkpoint's prefix"));
     }
-    config_.restores.emplace(std::move(graph), std::move(restore));
+    stated_.restores.emplace(std::move(graph), std::move(restore));
   }
 
   void ReadWaiver(const YamlNode& node) {
     const Record given(node, "a waiver", WaiverKeys());
-    Waiver waiver{.rule = ReadRuleName(given.Require("rule"), config_.settings),
+    Waiver waiver{.rule = ReadRuleName(given.Require("rule"), known_),
                   .reason = std::string(Trim(ReadName(given.Require("reason"), "'reason'"))),
                   .file = file_,
                   .at = node.at};
@@ -194,16 +191,19 @@ class SectionReader {
       if (!IsDate(waiver.until)) Refuse(until->at, "'{}' is not a date of the form YYYY-MM-DD", waiver.until);
     }
     if (const YamlNode* owner = given.Find("owner")) waiver.owner = Trim(ReadName(*owner, "'owner'"));
-    config_.waivers.push_back(std::move(waiver));
+    stated_.waivers.push_back(std::move(waiver));
   }
 
   const std::string& file_;
   std::string folder_;
-  Config& config_;
+  const Settings& known_;
+  ConfigFile stated_;
 };
 
 }  // namespace
 
-void ReadSections(const Record& top, const std::string& file, Config& config) { SectionReader(file, config).Read(top); }
+ConfigFile ReadSections(const Record& top, const std::string& file, const Settings& known) {
+  return SectionReader(file, known).Read(top);
+}
 
 }  // namespace modellint

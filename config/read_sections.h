@@ -8,7 +8,7 @@
 // As in config/values.h, a mistake throws.
 namespace modellint {
 
-// Lays one file over `config`, apart from `version`, `extends`, `locked` and `custom`.
-void ReadSections(const Record& top, const std::string& file, Config& config);
+// Reads one file, apart from `version`, `extends`, `locked` and `custom`. `known` has the rules that it may name.
+ConfigFile ReadSections(const Record& top, const std::string& file, const Settings& known);
 
 }  // namespace modellint

@@ -12,6 +12,8 @@ namespace {
 
 constexpr size_t kLongestPatternShown = 200;
 
+thread_local PatternBudget* current_pattern_budget = nullptr;
+
 [[noreturn]] void RefuseKind(const YamlNode& node, std::string_view what, std::string_view wanted) {
   switch (node.kind) {
     case YamlNode::Kind::kNull:
@@ -106,7 +108,11 @@ Severity ReadSeverity(const YamlNode& node) {
 
 Pattern ReadPattern(const YamlNode& node, std::string_view what) {
   Result<Pattern> pattern = Pattern::Compile(ReadMatcher(node, what));
-  if (pattern) return std::move(*pattern);
+  if (pattern) {
+    const Status within = current_pattern_budget != nullptr ? current_pattern_budget->Charge(*pattern) : Status();
+    if (within) return std::move(*pattern);
+    Refuse(node.at, "'{}' costs too much: {}", node.text.substr(0, kLongestPatternShown), within.error().message);
+  }
   Refuse(node.at, "'{}' is not a valid RE2 pattern: {}{}", node.text.substr(0, kLongestPatternShown),
          pattern.error().message, node.text.starts_with('*') ? "; write '.*' for any text" : "");
 }
@@ -116,6 +122,10 @@ std::vector<Pattern> ReadPatterns(const YamlNode& node, std::string_view what) {
   for (const YamlNode& item : ReadList(node, what)) patterns.push_back(ReadPattern(item, "a pattern"));
   return patterns;
 }
+
+PatternBudgetScope::PatternBudgetScope(PatternBudget& budget) { current_pattern_budget = &budget; }
+
+PatternBudgetScope::~PatternBudgetScope() { current_pattern_budget = nullptr; }
 
 Record::Record(const YamlNode& node, std::string_view what, const std::vector<std::string_view>& keys)
     : node_(node), what_(what) {

@@ -58,8 +58,18 @@ double ReadNumber(const YamlNode& node, std::string_view what);
 // 95 for `95%`.
 double ReadPercent(const YamlNode& node, std::string_view what);
 Severity ReadSeverity(const YamlNode& node);
+// These two charge the budget of the thread's PatternBudgetScope.
 Pattern ReadPattern(const YamlNode& node, std::string_view what);
 std::vector<Pattern> ReadPatterns(const YamlNode& node, std::string_view what);
+
+// For as long as one file is read.
+class PatternBudgetScope {
+ public:
+  explicit PatternBudgetScope(PatternBudget& budget);
+  PatternBudgetScope(const PatternBudgetScope&) = delete;
+  PatternBudgetScope& operator=(const PatternBudgetScope&) = delete;
+  ~PatternBudgetScope();
+};
 
 // A map with fixed keys.
 class Record {

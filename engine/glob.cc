@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <utility>
 
+#include <re2/re2.h>
+
 #include "base/archive/archive_name.h"
 #include "base/disk.h"
 #include "base/path.h"
@@ -79,6 +81,29 @@ bool Glob::Matches(const GlobTarget& model) const {
   }
   return any_matches(model.absolute, [&](std::string_view path) { return MatchesBelow(path, base_); }) ||
          any_matches(model.real, [&](std::string_view path) { return MatchesBelow(path, real_base_); });
+}
+
+bool Glob::MatchesAllIn(const GlobTarget& folder) const {
+  return (text_.ends_with('/') || NameOf(text_) == "**") && Matches(folder);
+}
+
+bool Glob::MayMatchIn(const GlobTarget& folder) const {
+  const auto meets = [&](std::string_view path, std::string_view base) {
+    return IsWithin(base, path) || (rest_ && IsWithin(path, base));
+  };
+  return base_.empty() || meets(folder.absolute, base_) || meets(folder.real, real_base_);
+}
+
+std::string Glob::IndexPattern() const {
+  const auto quoted = [](const std::string& base) { return base == "/" ? "" : RE2::QuoteMeta(base); };
+  const std::string bases = base_ == real_base_ ? quoted(base_) : quoted(base_) + "|" + quoted(real_base_);
+  return fmt::format("(?:{}){}", bases, rest_ ? rest_->text() : "");
+}
+
+std::string IndexPatternOf(std::span<const Glob> globs) {
+  std::string any;
+  for (const Glob& glob : globs) any += (any.empty() ? "" : "|") + glob.IndexPattern();
+  return any;
 }
 
 bool Glob::MatchesBelow(std::string_view path, std::string_view base) const {

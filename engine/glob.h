@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -14,6 +15,8 @@ struct GlobTarget {
   std::string absolute;
   std::string real;           // With links resolved.
   std::string in_repository;  // From the repository's root; outside a repository, from the file system's.
+
+  std::string IndexedText() const { return absolute + "\n" + real; }
 };
 
 // For one name of a glob, between its slashes.
@@ -27,6 +30,12 @@ class Glob {
 
   const std::string& text() const { return text_; }
   bool Matches(const GlobTarget& model) const;
+  // Whether it matches the folder and all that can be in it.
+  bool MatchesAllIn(const GlobTarget& folder) const;
+  // False only if it matches nothing that can be in the folder.
+  bool MayMatchIn(const GlobTarget& folder) const;
+  // For a PatternIndex: a pattern that is found in the IndexedText of every model that it matches.
+  std::string IndexPattern() const;
 
  private:
   bool MatchesBelow(std::string_view path, std::string_view base) const;
@@ -36,5 +45,8 @@ class Glob {
   std::string real_base_;
   std::optional<Pattern> rest_;  // For what follows the base, each name with a slash before it.
 };
+
+// The IndexPattern of any of them; empty for none.
+std::string IndexPatternOf(std::span<const Glob> globs);
 
 }  // namespace modellint

@@ -4,6 +4,7 @@
 #include <deque>
 #include <iterator>
 #include <map>
+#include <memory>
 #include <stdexcept>
 #include <tuple>
 
@@ -32,8 +33,7 @@ std::map<std::string_view, std::vector<RuleFault>> FaultsByRule(const Model& mod
   return by_rule;
 }
 
-std::deque<Finding> CollectFindings(Model& model, const Settings& settings) {
-  std::deque<Finding> findings;
+void CollectFindings(Model& model, bool is_later_part, const Settings& settings, std::deque<Finding>& findings) {
   std::map<std::string_view, std::vector<RuleFault>> read = FaultsByRule(model, settings);
   for (const RuleSetting& setting : settings.rules) {
     const Rule& rule = *setting.rule;
@@ -44,7 +44,8 @@ std::deque<Finding> CollectFindings(Model& model, const Settings& settings) {
     if (const auto own = read.find(rule.id); own != read.end()) {
       for (RuleFault& found : own->second) reporter.Add(std::move(found.fault)).AtMost(found.ceiling);
     }
-    if (rule.check != nullptr && (rule.definition != nullptr || model.IsJudgedBy(rule.id))) rule.check(model, reporter);
+    if (rule.check != nullptr && (rule.definition != nullptr ? !is_later_part : model.IsJudgedBy(rule.id)))
+      rule.check(model, reporter);
     for (size_t i = first; i < findings.size(); ++i) {
       Finding& finding = findings[i];
       // What is broken does not depend on the severity that the config gives it.
@@ -55,6 +56,18 @@ std::deque<Finding> CollectFindings(Model& model, const Settings& settings) {
       finding.ceiling = std::min(finding.ceiling, setting.severity);
     }
   }
+}
+
+std::deque<Finding> FindingsOfAllParts(Model& model, const Settings& settings) {
+  std::deque<Finding> findings;
+  CollectFindings(model, /*is_later_part=*/false, settings, findings);
+  std::unique_ptr<Model> part = model.NextPart();
+  if (part == nullptr) return findings;
+  for (; part != nullptr; part = part->NextPart()) CollectFindings(*part, /*is_later_part=*/true, settings, findings);
+  // The order of the rules, as if there were one part.
+  std::map<const Rule*, size_t> places;
+  for (const RuleSetting& setting : settings.rules) places.emplace(setting.rule, places.size());
+  std::ranges::stable_sort(findings, {}, [&](const Finding& finding) { return places.at(finding.rule); });
   return findings;
 }
 
@@ -103,7 +116,7 @@ std::vector<Diagnostic> DiagnosticsOf(const ModelSource& model, const Document* 
 }  // namespace
 
 std::vector<Diagnostic> RunRules(Model& model, const Settings& settings, std::vector<Unchecked>* unchecked) {
-  std::deque<Finding> findings = CollectFindings(model, settings);
+  std::deque<Finding> findings = FindingsOfAllParts(model, settings);
   std::erase_if(findings, [&](const Finding& finding) {
     if (finding.ceiling != Severity::kOff) return false;
     if (unchecked != nullptr)

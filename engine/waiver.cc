@@ -20,6 +20,16 @@ bool Waiver::Covers(const Diagnostic& diagnostic) const {
   return !subject || matches(diagnostic.subject) || std::ranges::any_of(diagnostic.aliases, matches);
 }
 
+std::string Waiver::IndexPattern() const {
+  return fmt::format("(?:{}).*(?:{})", IndexPatternOf(paths), subject ? subject->text() : "");
+}
+
+std::string Waiver::IndexedText(const GlobTarget& model, const Diagnostic& diagnostic) {
+  std::string text = model.IndexedText() + "\n" + diagnostic.subject;
+  for (const std::string& alias : diagnostic.aliases) text.append("\n").append(alias);
+  return text;
+}
+
 std::string Today() {
   const std::chrono::year_month_day day(std::chrono::floor<std::chrono::days>(std::chrono::system_clock::now()));
   return fmt::format("{:04}-{:02}-{:02}", static_cast<int>(day.year()), static_cast<unsigned>(day.month()),

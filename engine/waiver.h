@@ -27,6 +27,10 @@ struct Waiver {
   bool CoversModel(const GlobTarget& model) const;
   // For a model that it covers.
   bool Covers(const Diagnostic& diagnostic) const;
+
+  // For a PatternIndex: the pattern is found in the text of every finding that it covers.
+  std::string IndexPattern() const;
+  static std::string IndexedText(const GlobTarget& model, const Diagnostic& diagnostic);
 };
 
 // In UTC, as YYYY-MM-DD.

@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <string>
 
-#include "formats/tensorflow/graph/canonical_bytes.h"
+#include "formats/tensorflow/wire/canonical_bytes.h"
 
 // Sorting only moves whole entries, so what was well-formed stays so.
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {

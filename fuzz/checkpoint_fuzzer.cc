@@ -1,14 +1,19 @@
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <map>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "base/byte_reader.h"
 #include "base/crc32c.h"
 #include "base/disk.h"
+#include "base/memory_file.h"
 #include "formats/tensorflow/checkpoint/checkpoint.h"
+#include "formats/tensorflow/checkpoint/sorted_table.h"
+#include "formats/tensorflow/checkpoint/v1_record.h"
 #include "model/protobuf/protobuf_compat.h"
 #include "scratch.h"
 #include "tests/support/table_encoder.h"
@@ -49,6 +54,33 @@ void CheckFuzzedCheckpoint(const std::string& prefix) {
   }
 }
 
+// The input is also the start of a block that is too large to be held, and its end a run of a long V1 record.
+void FuzzLargeRow(std::string_view input) {
+  const auto field = [](int number, const std::string& body) {
+    return EncodeVarint(static_cast<uint64_t>(number) << 3U | 2U) + EncodeVarint(body.size()) + body;
+  };
+  std::string run;
+  while (run.size() < kLargePayloadBytes) run += input.substr(input.size() / 2);
+  for (const auto& [dtype, list] : {std::pair(tensorflow::DT_FLOAT, 5), std::pair(tensorflow::DT_HALF, 13)}) {
+    const std::string record = field(2, field(3, field(list, run)));
+    const V1Record whole = ReadV1Record(dtype, record);
+    const V1Record parts = *ReadV1Record(dtype, FileInMemory(record));
+    if (whole.parses != parts.parses || (whole.parses && whole.numbers != parts.numbers)) std::abort();
+  }
+
+  const std::string block = std::string(input) + std::string("\0\1", 2) + EncodeVarint(kLargestHeldBlock) + "~" +
+                            std::string(kLargestHeldBlock, 'x') + EncodeFixed(0, 4) + EncodeFixed(1, 4);
+  const File table = FileInMemory(EncodeTableOfBlock(block, 0));
+  uint64_t bytes = 0;
+  const auto count = [&](auto /*key*/, const auto& value) {
+    bytes += value.size();
+    return true;
+  };
+  const bool held = static_cast<bool>(ReadTable(table, count));
+  const uint64_t held_bytes = std::exchange(bytes, 0);
+  if (static_cast<bool>(ReadTable(table, count, {}, count)) != held || bytes != held_bytes) std::abort();
+}
+
 // The input is a table's rows as a block stores them, and also serves as the shard. The rows are read for as long as
 // they decode, so a real index or V1 file is a good seed. They are tried in both formats.
 void FuzzCheckpoint(std::string_view shard) {
@@ -70,5 +102,7 @@ void FuzzCheckpoint(std::string_view shard) {
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   modellint::SilenceProtobufLog();
   modellint::FuzzCheckpoint(modellint::FuzzInput(data, size));
+  // Seldom, as it is slow.
+  if (size % 8 == 1) modellint::FuzzLargeRow(modellint::FuzzInput(data, size));
   return 0;
 }

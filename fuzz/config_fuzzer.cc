@@ -22,6 +22,22 @@ bool ExtendsAnotherFolder(const std::string& text) {
          });
 }
 
+void RequireIndexLosesNoWaiver(const modellint::Config& config, const modellint::GlobTarget& location) {
+  using namespace modellint;
+  const Diagnostic diagnostic{.rule = "weights/nan", .subject = "dense/kernel"};
+  for (const Waiver* waiver : config.All(&ConfigFile::waivers)) {
+    if (!waiver->Covers(diagnostic) || !waiver->CoversModel(location)) continue;
+    std::vector<std::string> patterns(PatternIndex::kFew, "other");
+    patterns.push_back(waiver->IndexPattern());
+    const PatternIndex index(patterns);
+    for (int i = 0; i <= PatternIndex::kFew; ++i) {
+      if (std::ranges::count(index.Candidates(Waiver::IndexedText(location, diagnostic)), PatternIndex::kFew) == 0)
+        __builtin_trap();
+    }
+    return;
+  }
+}
+
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
@@ -35,6 +51,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     const GlobTarget location = {model, model, "models/ranker/1"};
     config->Excludes(location);
     config->SettingsFor({.path = model, .file = model}, location);
+    RequireIndexLosesNoWaiver(*config, location);
   }
   if (const Result<Baseline> baseline = Baseline::Parse(folder.path() + "/baseline.json", text)) {
     const std::vector<Diagnostic> diagnostics = {

@@ -65,7 +65,7 @@ class ModelFinder {
       for (const std::string& root : std::exchange(links_, {})) Walk(root);
     }
     SkipArchivesWithoutModels();
-    Discovery discovery{.models = {}, .skipped = static_cast<int>(skipped_.size())};
+    Discovery discovery{.models = {}, .skipped = static_cast<int>(skipped_.size()), .narrowed = std::move(narrowed_)};
     for (const auto& [path, reason] : skipped_) {
       if (!reason.empty()) discovery.unchecked.push_back({path, reason});
     }
@@ -204,8 +204,16 @@ class ModelFinder {
             entry.type != EntryType::kFolder)
           continue;
         std::string inner = folder.PathOf(entry.name);
-        if (!entry.name.starts_with('.') && !IsEnvironment(inner))
-          (entry.is_link ? links_ : pending).push_back(std::move(inner));
+        if (!IsSearchedFolder(tree_, inner)) continue;
+        // Resolving a path anew takes a system call for each folder on it.
+        if (!entry.is_link) real_folders_.try_emplace(inner, JoinPath(RealFolder(path), entry.name));
+        std::vector<std::string>& queue = entry.is_link ? links_ : pending;
+        if (const auto rest = options_.narrow ? options_.narrow(inner) : std::nullopt) {
+          queue.insert(queue.end(), rest->begin(), rest->end());
+          narrowed_.push_back(std::move(inner));
+        } else {
+          queue.push_back(std::move(inner));
+        }
       }
     }
   }
@@ -241,12 +249,6 @@ class ModelFinder {
   // What macOS adds to archives: metadata under the file's own ending.
   static bool IsResourceFork(std::string_view name) { return name.starts_with("._"); }
 
-  bool IsEnvironment(const std::string& folder) const {
-    const std::string_view name = NameOf(folder);
-    return name == "node_modules" || name == "site-packages" || tree_.IsFile(JoinPath(folder, "pyvenv.cfg")) ||
-           tree_.IsFolder(JoinPath(folder, "conda-meta"));
-  }
-
   const Tree& tree_;
   FormatList formats_;
   const DiscoveryOptions& options_;
@@ -257,6 +259,7 @@ class ModelFinder {
   std::map<std::string, std::string> skipped_;  // With the reason.
   std::map<std::string, std::string> walked_;   // By real path.
   std::vector<std::string> links_to_walked_;
+  std::vector<std::string> narrowed_;
   std::map<std::string, std::string> real_folders_;
   std::map<std::string, Folder> named_folders_;
 };
@@ -279,6 +282,12 @@ Result<Discovery> Discover(const Tree& tree, FormatList formats, std::span<const
 std::string WhySkipped(const ModelSource& source) {
   std::string why = WhyUnread(*source.tree, source.file);
   return why.empty() && source.is_named ? std::string(kIsNoModel) : why;
+}
+
+bool IsSearchedFolder(const Tree& tree, const std::string& folder) {
+  const std::string_view name = NameOf(folder);
+  return !name.starts_with('.') && name != "node_modules" && name != "site-packages" &&
+         !tree.IsFile(JoinPath(folder, "pyvenv.cfg")) && !tree.IsFolder(JoinPath(folder, "conda-meta"));
 }
 
 bool IsModelFolder(const Tree& tree, FormatList formats, const std::string& folder) {

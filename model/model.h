@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_set>
+#include <utility>
 #include <vector>
 
 #include "base/derived.h"
@@ -96,6 +97,10 @@ class Model {
   // For a format that borrows another's messages: whether a built-in rule is true of its own loader too.
   virtual bool IsJudgedBy(std::string_view /*rule_id*/) const { return true; }
 
+  // For a model that is checked in parts, to bound its memory: the next part, or null. It is judged by the built-in
+  // rules that IsJudgedBy lets through, and its findings count as this model's.
+  virtual std::unique_ptr<Model> NextPart() const { return nullptr; }
+
   // The model's protobuf file, in which places are looked up. Null if there is none, or if it has a fault.
   const Document* document() const { return document_.get(); }
   const std::optional<FileFault>& document_fault() const { return document_fault_; }
@@ -109,6 +114,12 @@ class Model {
   template <typename T>
   const T& Derived() const {
     return derived_.Get<T>(*this);
+  }
+
+  // For one that was made while the model was loaded.
+  template <typename T>
+  void SetDerived(std::shared_ptr<const T> value) {
+    derived_.Put(std::move(value));
   }
 
   // Whether an earlier rule reported an error At() this very message. What is broken counts as unknown to later rules,

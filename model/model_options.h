@@ -11,6 +11,8 @@
 // Paths here are display paths.
 namespace modellint {
 
+class SharedValues;
+
 // How much of a model is read. Each depth takes in those before it.
 enum class ReadDepth {
   kPromises,   // What `diff` compares: signatures, or the list of tensors.
@@ -56,6 +58,7 @@ struct ModelOptions {
   std::vector<Restore> restores{};
   std::vector<ModelRoot> model_roots{};
   std::shared_ptr<const std::vector<std::string>> checked_folders{};  // Real paths. Null for no bounds.
+  SharedValues* shared = nullptr;                                     // Those of the run, if there is one.
 };
 
 }  // namespace modellint

@@ -1,12 +1,14 @@
 #include "model/value_scan.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstring>
 #include <string>
 #include <vector>
 
+#include "base/crc32c.h"
 #include "model/narrow_dtypes.h"
 
 namespace modellint {
@@ -64,10 +66,11 @@ FloatLayout FloatLayoutOf(DataType type) {
   }
 }
 
+using Lanes = uint64_t __attribute__((vector_size(32)));
+
 // Adding the exponent's lowest bit to the exponent carries into the sign bit only if all of it is set. The sum never
 // leaves its number, so 64-bit lanes serve every width.
 [[gnu::always_inline]] inline uint64_t OrExponentCarries(std::string_view bytes, uint64_t exponent, uint64_t lowest) {
-  using Lanes = uint64_t __attribute__((vector_size(32)));
   constexpr size_t kStep = 4 * sizeof(Lanes);
   Lanes lanes{};
   size_t at = 0;
@@ -93,6 +96,42 @@ FloatLayout FloatLayoutOf(DataType type) {
 #ifdef __x86_64__
 [[gnu::target("avx2")]] uint64_t OrExponentCarriesAvx2(std::string_view bytes, uint64_t exponent, uint64_t lowest) {
   return OrExponentCarries(bytes, exponent, lowest);
+}
+
+constexpr size_t kFusedBytes = size_t{128} << 10U;
+
+// With 512-bit multiplication, ISA-L's checksum alone is quicker than the CRC instruction.
+bool GainsByFusing() {
+  return __builtin_cpu_supports("avx2") && !(__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("vpclmulqdq"));
+}
+
+// The checksum keeps one unit of the processor busy and leaves the vector units idle, so in one loop the scan is free.
+// Each quarter has a checksum of its own, since one step must wait for the last.
+[[gnu::target("avx2,crc32")]] bool ChecksumAndFindSpecialValue(const FloatLayout& layout, std::string_view block,
+                                                               uint32_t& crc) {
+  constexpr size_t kQuarter = kFusedBytes / 4;
+  const uint64_t exponent = layout.Repeated(layout.exponent);
+  const uint64_t lowest = layout.Repeated(layout.exponent & -layout.exponent);
+  std::array<uint64_t, 4> sums = {UINT32_MAX, UINT32_MAX, UINT32_MAX, UINT32_MAX};
+  Lanes lanes{};
+  for (size_t at = 0; at < kQuarter; at += sizeof(Lanes)) {
+#pragma GCC unroll 4
+    for (size_t quarter = 0; quarter < sums.size(); ++quarter) {
+      const char* next = block.data() + quarter * kQuarter + at;
+      Lanes loaded;
+      std::memcpy(&loaded, next, sizeof(Lanes));
+      lanes |= (loaded & exponent) + lowest;
+#pragma GCC unroll 4
+      for (size_t i = 0; i < sizeof(Lanes); i += sizeof(uint64_t)) {
+        uint64_t word = 0;
+        std::memcpy(&word, next + i, sizeof(word));
+        sums[quarter] = __builtin_ia32_crc32di(sums[quarter], word);
+      }
+    }
+  }
+  static const Crc32cJoint joint(kQuarter);
+  for (const uint64_t sum : sums) crc = joint.Join(crc, ~static_cast<uint32_t>(sum));
+  return ((lanes[0] | lanes[1] | lanes[2] | lanes[3]) & layout.Repeated(layout.sign())) != 0;
 }
 #endif
 
@@ -143,9 +182,9 @@ void CountSpecialValues(const FloatLayout& layout, std::string_view bytes, Value
   }
 }
 
-ValueScan ScanLittleEndian(const FloatLayout& layout, std::string_view bytes) {
+ValueScan ScanLittleEndian(const FloatLayout& layout, std::string_view bytes, bool has_special_value) {
   ValueScan scan{.values = static_cast<int64_t>(bytes.size() / (layout.bytes * layout.parts))};
-  if (!HasSpecialValue(layout, bytes)) {
+  if (!has_special_value) {
     scan.has_finite_nonzero = HasNonzeroValue(layout, bytes);
   } else if (layout.bytes == sizeof(uint8_t)) {
     CountSpecialValues<uint8_t>(layout, bytes, scan);
@@ -175,12 +214,29 @@ bool CanBeNonFinite(DataType type) { return FloatLayoutOf(type).bytes != 0; }
 ValueScan ScanValues(DataType type, std::string_view bytes, bool big_endian) {
   const FloatLayout layout = FloatLayoutOf(type);
   if (layout.bytes == 0) return {};
-  if (!big_endian) return ScanLittleEndian(layout, bytes);
+  if (!big_endian) return ScanLittleEndian(layout, bytes, HasSpecialValue(layout, bytes));
   std::string swapped(bytes);
   for (size_t at = 0; at + layout.bytes <= swapped.size(); at += layout.bytes) {
     std::reverse(swapped.data() + at, swapped.data() + at + layout.bytes);
   }
-  return ScanLittleEndian(layout, swapped);
+  return ScanLittleEndian(layout, swapped, HasSpecialValue(layout, swapped));
+}
+
+ValueScan ScanAndChecksum(DataType type, std::string_view bytes, bool big_endian, uint32_t& crc) {
+  ValueScan scan;
+#ifdef __x86_64__
+  if (bytes.size() >= kFusedBytes && !big_endian && GainsByFusing()) {
+    const FloatLayout layout = FloatLayoutOf(type);
+    const bool has_exponent = layout.bytes != 0 && layout.special != FloatLayout::Special::kOneCode;
+    for (; has_exponent && bytes.size() >= kFusedBytes; bytes.remove_prefix(kFusedBytes)) {
+      const std::string_view block = bytes.substr(0, kFusedBytes);
+      scan.Append(ScanLittleEndian(layout, block, ChecksumAndFindSpecialValue(layout, block, crc)));
+    }
+  }
+#endif
+  crc = ExtendCrc32c(crc, bytes);
+  scan.Append(ScanValues(type, bytes, big_endian));
+  return scan;
 }
 
 }  // namespace modellint

@@ -25,5 +25,7 @@ bool CanBeNonFinite(DataType type);
 
 // `bytes` are whole elements of a type that can be non-finite.
 ValueScan ScanValues(DataType type, std::string_view bytes, bool big_endian = false);
+// The same for any type, and it also extends `crc` by the bytes. Quicker than one after the other.
+ValueScan ScanAndChecksum(DataType type, std::string_view bytes, bool big_endian, uint32_t& crc);
 
 }  // namespace modellint

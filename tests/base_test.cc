@@ -1,4 +1,5 @@
 #include <atomic>
+#include <memory>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -10,6 +11,7 @@
 #include "base/nearest.h"
 #include "base/parallel.h"
 #include "base/pattern.h"
+#include "base/shared_values.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "tests/support/sandbox.h"
@@ -75,6 +77,20 @@ TEST(Threads, NestedLoopsRunEachTaskOnce) {
 
 void ThrowAtSeven(size_t index) {
   if (index == 7) throw std::length_error("seven");
+}
+
+TEST(SharedValues, MakesAValueOnceWhileItIsAmongTheLatest) {
+  SharedValues values;
+  int made = 0;
+  const auto get = [&](const std::string& key) {
+    return *values.Get<int>(key, [&] { return std::make_shared<const int>(++made); });
+  };
+  EXPECT_EQ(get("cold"), 1);
+  for (size_t i = 0; i < SharedValues::kMostKept; ++i) {
+    EXPECT_EQ(get("hot"), 2);
+    get(std::to_string(i));
+  }
+  EXPECT_GT(get("cold"), 2);
 }
 
 TEST(Threads, AnExceptionReachesTheCaller) {

@@ -7,6 +7,7 @@
 #include <random>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -251,6 +252,37 @@ TEST(Tiling, AgreesWithBruteForce) {
     std::vector<int64_t> dims(1 + seed % 4);
     for (int64_t& dim : dims) dim = 1 + static_cast<int64_t>(random() % (20 / dims.size()));
     ExpectTilingAgreesWithCounting(dims, RandomSlices(dims, random));
+  }
+}
+
+TEST(Tiling, AgreesWithBruteForceOnManySlices) {
+  std::mt19937 random(1);
+  for (const int64_t columns : {1, 3}) {
+    const std::vector<int64_t> dims = {1200, columns};
+    std::vector<TestBox> boxes;
+    for (int64_t i = 0; i < 600 * columns; ++i) boxes.push_back({{i / columns * 2, 2}, {i % columns, 1}});
+    std::ranges::shuffle(boxes, random);
+    ExpectTilingAgreesWithCounting(dims, boxes);
+    boxes.push_back({{777, 1}, {0, 1}});
+    ExpectTilingAgreesWithCounting(dims, boxes);
+  }
+}
+
+TEST(ValueScan, WithTheChecksumInOnePassGivesWhatTwoGive) {
+  std::mt19937 random(1);
+  std::string bytes = RandomBytes(FileWindow::kBytes + 80, random);
+  for (char& byte : bytes) byte &= 0x3F;  // Finite in every type.
+  for (const DataType type :
+       {tensorflow::DT_HALF, tensorflow::DT_FLOAT, tensorflow::DT_COMPLEX128, tensorflow::DT_INT8}) {
+    for (size_t at = 0; at < bytes.size(); at += size_t{16} * 1021) {
+      const std::string with_nan = std::string(bytes).replace(at, 8, 8, '\xFF');
+      uint32_t crc = Crc32c("before");
+      const ValueScan scan = ScanAndChecksum(type, with_nan, /*big_endian=*/false, crc);
+      const ValueScan expected = ScanValues(type, with_nan);
+      ASSERT_EQ(crc, Crc32c("before" + with_nan));
+      ASSERT_EQ(std::tie(scan.values, scan.nans, scan.first_nan),
+                std::tie(expected.values, expected.nans, expected.first_nan));
+    }
   }
 }
 

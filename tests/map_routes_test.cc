@@ -1,4 +1,4 @@
-#include "formats/tensorflow/graph/map_routes.h"
+#include "formats/tensorflow/wire/map_routes.h"
 
 #include <algorithm>
 #include <set>

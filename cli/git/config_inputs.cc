@@ -23,8 +23,8 @@ void LinkServerFiles(const Tree& tree, const std::string& folder, const ModelOpt
 
 void AddFilesRequiredBy(const Config& config, Options& options) {
   options.Merge(config.settings.Find(kRequiredFilesRule)->options);
-  for (const Override& layer : config.overrides) {
-    for (const RuleEntry& entry : layer.rules) {
+  for (const Override* layer : config.All(&ConfigFile::overrides)) {
+    for (const RuleEntry& entry : layer->rules) {
       if (entry.name != kRequiredFilesRule) continue;
       for (const StatedOption& option : entry.options) option.LayOver(options);
     }
@@ -51,13 +51,15 @@ ConfigInputs InputsOf(const Tree& tree, const std::string& config_file) {
   for (const auto& lock : config->locks) {
     if (lock->baseline) inputs.files.push_back(lock->baseline->path);
   }
-  for (const auto& [flags, conversion] : config->conversions) {
-    for (const std::string& path : {conversion.model, conversion.output}) {
-      if (!path.empty()) inputs.links.emplace_back(path, DisplayPath(flags));
+  for (const auto& file : config->stated) {
+    for (const auto& [flags, conversion] : file->conversions) {
+      for (const std::string& path : {conversion.model, conversion.output}) {
+        if (!path.empty()) inputs.links.emplace_back(path, DisplayPath(flags));
+      }
     }
+    for (const auto& [graph, restore] : file->restores)
+      inputs.links.emplace_back(restore.checkpoint, DisplayPath(graph));
   }
-  for (const auto& [graph, restore] : config->restores)
-    inputs.links.emplace_back(restore.checkpoint, DisplayPath(graph));
   inputs.required_files = FilesRequiredBy(*config);
   if (!config->settings.model.model_roots.empty())
     LinkServerFiles(tree, FolderOf(DisplayPath(config_file)), config->settings.model, inputs);

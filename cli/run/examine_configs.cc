@@ -19,27 +19,32 @@ namespace {
 using EntryUses = std::map<EntryPlace, bool>;
 
 EntryUses UsesOfEntries(const RunPlan& plan, const std::vector<Examined>& models) {
-  std::map<const Config*, std::set<size_t>> rules_run;
+  std::map<const Config*, std::vector<bool>> rules_run;
   for (const Examined& model : models) {
-    if (model.config->waivers.empty()) continue;
-    std::set<size_t>& run = rules_run[model.config];
-    for (size_t i = 0; i < model.rules_run.size(); ++i) {
-      if (model.rules_run[i]) run.insert(i);
+    std::vector<bool>& run = rules_run[model.config];
+    run.resize(model.config->settings.rules.size());
+    for (size_t i = 0; i < model.rules_run.size(); ++i) run[i] = run[i] || model.rules_run[i];
+  }
+  // The ids and families that ran under any config that holds the file.
+  std::map<const ConfigFile*, std::set<std::string_view>> names_run;
+  for (const Config* config : plan.configs()) {
+    const std::vector<bool>& run = rules_run[config];
+    for (const auto& file : config->stated) {
+      std::set<std::string_view>& names = names_run[file.get()];
+      for (size_t i = 0; i < run.size() && !file->waivers.empty(); ++i) {
+        if (run[i]) names.insert({config->settings.rules[i].rule->id, config->settings.rules[i].rule->family()});
+      }
     }
   }
   EntryUses uses;
-  for (const auto& entry : rules_run) {
-    const std::vector<RuleSetting>& rules = entry.first->settings.rules;
-    for (const Waiver& waiver : entry.first->waivers) {
-      const auto is_waived = [&](size_t i) { return rules[i].rule->GoesBy(waiver.rule); };
-      if (std::ranges::any_of(entry.second, is_waived)) uses.emplace(PlaceKeyOf(waiver), false);
+  for (const auto& [file, names] : names_run) {
+    for (const Waiver& waiver : file->waivers) {
+      if (names.contains(waiver.rule)) uses.emplace(PlaceKeyOf(waiver), false);
     }
+    for (const Override& entry : file->overrides) uses[PlaceKeyOf(entry)] |= plan.HasMatch(entry);
   }
   for (const Examined& model : models) {
     for (const Waiver* waiver : model.waivers_used) uses[PlaceKeyOf(*waiver)] = true;
-  }
-  for (const Config* config : plan.configs()) {
-    for (const Override& entry : config->overrides) uses[PlaceKeyOf(entry)] |= plan.HasMatch(entry);
   }
   return uses;
 }
@@ -47,22 +52,21 @@ EntryUses UsesOfEntries(const RunPlan& plan, const std::vector<Examined>& models
 // What one shard can tell as well as a whole run.
 std::vector<ConfigFinding> PlainFindings(const RunPlan& plan, const Config& config, const std::string& file) {
   std::vector<ConfigFinding> findings;
-  for (const Waiver& waiver : config.waivers) {
-    if (waiver.file == file && waiver.IsExpired(plan.today())) findings.push_back(ExpiredWaiver(waiver));
-  }
+  const ConfigFile* stated = config.Stated(file);
   // The end of a lock's waiver brings findings back also where its file is not extended.
-  const auto has_file = [&](const Config& one) { return std::ranges::count(one.files, file) > 0; };
-  if (!has_file(config)) {
-    const Config& lock = **std::ranges::find_if(config.locks, [&](const auto& one) { return has_file(*one); });
-    for (const Waiver& waiver : lock.waivers) {
-      if (waiver.file == file && waiver.IsExpired(plan.today()) && LocksAnyOf(lock, waiver.rule))
-        findings.push_back(ExpiredWaiver(waiver));
+  if (stated == nullptr) {
+    const Config& lock = **std::ranges::find_if(config.locks, [&](const auto& one) { return one->Stated(file); });
+    for (const Waiver& waiver : lock.Stated(file)->waivers) {
+      if (waiver.IsExpired(plan.today()) && LocksAnyOf(lock, waiver.rule)) findings.push_back(ExpiredWaiver(waiver));
     }
     return findings;
   }
+  for (const Waiver& waiver : stated->waivers) {
+    if (waiver.IsExpired(plan.today())) findings.push_back(ExpiredWaiver(waiver));
+  }
   const ArchiveTree files(Disk());
-  for (const PathMention& tied : config.tied_files) {
-    if (tied.file != file || files.Exists(tied.path) || files.Exists(tied.path + ".meta")) continue;
+  for (const PathMention& tied : stated->tied_files) {
+    if (files.Exists(tied.path) || files.Exists(tied.path + ".meta")) continue;
     findings.push_back(MissingTiedFile(file, tied.at, tied.key, tied.written));
   }
   if (const auto rivals = ConfigFilesIn(FolderOf(file)); !rivals.empty() && rivals.front() == file) {
@@ -77,17 +81,18 @@ std::vector<ConfigFinding> PlainFindings(const RunPlan& plan, const Config& conf
 std::vector<ConfigFinding> FindingsIfUnused(const RunPlan& plan, const Config& config, const std::string& file,
                                             const EntryUses& uses, bool used) {
   std::vector<ConfigFinding> findings;
-  if (!plan.CoversFolderOf(file)) return findings;
+  const ConfigFile* stated = config.Stated(file);
+  if (stated == nullptr || !plan.CoversFolderOf(file)) return findings;
   const auto counts = [&](const auto& entry) {
     const auto use = uses.find(PlaceKeyOf(entry));
-    return entry.file == file && use != uses.end() && use->second == used;
+    return use != uses.end() && use->second == used;
   };
   // Without tensor data, a waiver may lack its finding only because nobody looked.
   const bool has_looked = plan.command_line().Over(config.settings).model.depth > ReadDepth::kStructure;
-  for (const Waiver& waiver : config.waivers) {
+  for (const Waiver& waiver : stated->waivers) {
     if (has_looked && counts(waiver) && !waiver.IsExpired(plan.today())) findings.push_back(UnusedWaiver(waiver));
   }
-  for (const Override& entry : config.overrides) {
+  for (const Override& entry : stated->overrides) {
     // A shared policy file addresses folders that some of its users lack.
     const bool is_for_others = file != config.files.back() && std::ranges::all_of(entry.paths, [](const Glob& glob) {
                                  return glob.text().starts_with("**/");

@@ -12,6 +12,7 @@
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "cli/run/examine.h"
+#include "cli/run/excluded_folders.h"
 #include "cli/run/run_plan.h"
 #include "cli/run/write_baseline.h"
 #include "engine/fold.h"
@@ -64,7 +65,7 @@ RunResult PassedOver(const RunPlan& plan, std::vector<Examined>& all) {
   std::ranges::sort(result.unchecked);
   result.unchecked.erase(std::unique(result.unchecked.begin(), result.unchecked.end()), result.unchecked.end());
   result.skipped = plan.skipped() + static_cast<int>(std::erase_if(all, [](const Examined& one) { return !one.kind; }));
-  result.excluded = plan.excluded();
+  result.excluded = plan.excluded() + plan.excluded_folders();
   return result;
 }
 
@@ -107,7 +108,8 @@ Result<RunResult> JudgeModels(const Arguments& arguments, RunKind kind, const Di
   }
   RunResult result = PassedOver(plan, all);
   const bool may_be_empty = arguments.allow_empty || plan.is_shard() || plan.excluded() > 0;
-  if (kind == RunKind::kCheck && all.empty() && !may_be_empty) return NoModelFound(arguments, result);
+  if (kind == RunKind::kCheck && all.empty() && !may_be_empty && !NarrowedFoldersHoldModel(targets))
+    return NoModelFound(arguments, result);
   if (const Status compared = RequireWarmStartCompared(arguments, all); !compared) return compared.error();
 
   std::ranges::move(ExamineConfigs(plan, all), std::back_inserter(all));

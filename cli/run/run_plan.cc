@@ -8,6 +8,7 @@
 #include "base/path.h"
 #include "cli/output_guard.h"
 #include "config/locks/locks.h"
+#include "report/shard.h"
 
 namespace modellint {
 namespace {
@@ -71,6 +72,7 @@ Status RunPlan::FindConfigs(const Discovery& targets) {
   }
   configs_ = finder_.Loaded();
   KeepUnexcluded(targets);
+  NoteExcludedFolders(targets);
   return {};
 }
 
@@ -110,13 +112,10 @@ Status RunPlan::PlanModel(const ModelSource& source) {
 }
 
 std::vector<const Override*> RunPlan::OverridesFor(const Config& config, const GlobTarget& location) {
-  std::vector<const Override*> matching;
-  for (const Override& entry : config.overrides) {
-    if (entry.Matches(location)) matching.push_back(&entry);
-  }
+  std::vector<const Override*> matching = config.OverridesFor(location);
   for (const auto& lock : config.locks) {
-    for (const Override& entry : lock->overrides) {
-      if (LocksAnyOf(*lock, entry) && entry.Matches(location)) matching.push_back(&entry);
+    for (const Override* entry : lock->OverridesFor(location)) {
+      if (LocksAnyOf(*lock, *entry)) matching.push_back(entry);
     }
   }
   for (const Override* entry : matching) matched_overrides_.insert(PlaceKeyOf(*entry));
@@ -134,6 +133,21 @@ void RunPlan::KeepUnexcluded(const Discovery& targets) {
     } else if (skipped_ > 0) {  // Only one shard counts them.
       --skipped_;
       ++excluded_;
+    }
+  }
+}
+
+// An override may be for a model that lies in one.
+void RunPlan::NoteExcludedFolders(const Discovery& targets) {
+  const std::optional<Shard> shard = Shard::Parse(arguments_.shard);
+  if (!shard || shard->number == 1) excluded_folders_ = static_cast<int>(targets.narrowed.size());
+  for (const std::string& folder : targets.narrowed) {
+    const Result<const Config*> config = finder_.ForFolder(folder);
+    if (!config) continue;
+    const GlobTarget location = finder_.Locate({.path = folder, .is_folder = true});
+    for (const Override* entry : (*config)->All(&ConfigFile::overrides)) {
+      if (std::ranges::any_of(entry->paths, [&](const Glob& glob) { return glob.MayMatchIn(location); }))
+        matched_overrides_.insert(PlaceKeyOf(*entry));
     }
   }
 }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/result.h"
+#include "base/shared_values.h"
 #include "cli/arguments.h"
 #include "cli/run/baselines.h"
 #include "cli/run/configs.h"
@@ -18,7 +19,7 @@
 
 namespace modellint {
 
-// Each config that extends a file has its own copy of the file's waivers and overrides, so they go by their place.
+// A file's waivers and overrides go by their place, which all that extend the file or are bound by it agree on.
 using EntryPlace = std::tuple<std::string, int, int>;
 
 template <typename Entry>
@@ -48,6 +49,8 @@ class RunPlan {
   // Without the excluded ones.
   const std::vector<PlannedModel>& models() const { return models_; }
   int excluded() const { return excluded_; }
+  // Those that were not searched. Only the first shard counts them.
+  int excluded_folders() const { return excluded_folders_; }
   // What discovery passed over, without the excluded files.
   int skipped() const { return skipped_; }
   const std::vector<Unchecked>& unchecked() const { return unchecked_; }
@@ -63,6 +66,7 @@ class RunPlan {
   const std::string& today() const { return today_; }
 
   const RunBaselines& baselines() const { return baselines_; }
+  SharedValues& shared_values() const { return shared_values_; }
 
  private:
   RunPlan(const Arguments& arguments, RunKind kind, const Tree& tree);
@@ -72,6 +76,7 @@ class RunPlan {
   // The overrides that match, which are noted as used.
   std::vector<const Override*> OverridesFor(const Config& config, const GlobTarget& location);
   void KeepUnexcluded(const Discovery& targets);
+  void NoteExcludedFolders(const Discovery& targets);
   Status RefuseWeakenedLocks() const;
   void NoteLocksLeftOut();
 
@@ -82,6 +87,7 @@ class RunPlan {
   std::vector<PlannedModel> models_;
   std::deque<ModelSource> linked_sources_;
   int excluded_ = 0;
+  int excluded_folders_ = 0;
   int skipped_ = 0;
   std::vector<Unchecked> unchecked_;
   std::set<EntryPlace> matched_overrides_;
@@ -91,6 +97,7 @@ class RunPlan {
   std::vector<std::string> covered_folders_;
   RunBaselines baselines_{arguments_};
   std::string today_;
+  mutable SharedValues shared_values_;
 };
 
 }  // namespace modellint

@@ -25,21 +25,12 @@ void NoteLocks(const RunPlan& plan, const GlobTarget* model, Examined& examined)
 }
 
 void ApplyWaivers(const RunPlan& plan, const GlobTarget& model, Examined& examined) {
-  std::map<const Config*, std::vector<const Waiver*>> in_force;
-  const auto waivers_of = [&](const Config* config) -> const std::vector<const Waiver*>& {
-    const auto [waivers, is_new] = in_force.try_emplace(config);
-    if (!is_new) return waivers->second;
-    for (const Waiver& waiver : config->waivers) {
-      if (!waiver.IsExpired(plan.today()) && waiver.CoversModel(model)) waivers->second.push_back(&waiver);
-    }
-    return waivers->second;
-  };
   std::set<const Waiver*> used;
   examined.suppressed += static_cast<int>(std::erase_if(examined.diagnostics, [&](const Diagnostic& diagnostic) {
     return std::ranges::all_of(JudgesOf(examined, diagnostic), [&](const Config* judge) {
       bool is_waived = false;
-      for (const Waiver* waiver : waivers_of(judge)) {
-        if (!waiver->Covers(diagnostic)) continue;
+      for (const Waiver* waiver : judge->WaiversFor(model, diagnostic)) {
+        if (waiver->IsExpired(plan.today())) continue;
         used.insert(waiver);
         is_waived = true;
       }

@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "base/unicode.h"
 #include "cli/git/changes.h"
+#include "cli/run/excluded_folders.h"
 #include "formats/formats.h"
 #include "model/protobuf/message_types.h"
 #include "model/protobuf/protobuf_compat.h"
@@ -50,6 +51,34 @@ void KeepShard(const Shard& shard, Discovery& discovery) {
   if (shard.number != 1) discovery.skipped = 0;  // Every shard sees them, and a merged report counts them once.
 }
 
+Result<Discovery> FindTargets(const Arguments& arguments, std::optional<Commit>& commit, ExcludedFolders* excluded) {
+  auto options = DiscoveryOptionsFor(arguments);
+  if (!options) return options.error();
+  if (excluded != nullptr) options->narrow = [excluded](const std::string& folder) { return excluded->Narrow(folder); };
+
+  std::vector<std::string> paths = arguments.operands;
+  if (!arguments.files_from.empty()) {
+    if (const Status added = AddListedPaths(arguments.files_from, paths); !added) return added.error();
+  } else if (paths.empty() && !arguments.changed) {
+    paths = {"."};
+  }
+
+  if (arguments.changed) {
+    Result<Commit> found = Commit::Of(paths);
+    if (!found) return found.error();
+    commit = std::move(*found);
+  }
+  auto discovery =
+      commit ? DiscoverAffected(*commit, arguments, *options) : Discover(Disk(), Formats(), paths, *options);
+  if (const auto shard = Shard::Parse(arguments.shard); shard && discovery) {
+    if (discovery->models.empty() && !arguments.allow_empty && !NarrowedFoldersHoldModel(*discovery)) {
+      return Fail("found no model in any shard; pass --allow-empty if that is fine");
+    }
+    KeepShard(*shard, *discovery);
+  }
+  return discovery;
+}
+
 }  // namespace
 
 Result<std::string> ReadInput(const std::string& path, uint64_t max_bytes) {
@@ -67,34 +96,13 @@ Result<std::string> ReadInput(const std::string& path, uint64_t max_bytes) {
 
 Result<Discovery> SelectTargets(const Arguments& arguments) {
   std::optional<Commit> none;
-  return SelectTargets(arguments, none);
+  return FindTargets(arguments, none, nullptr);
 }
 
-Result<Discovery> SelectTargets(const Arguments& arguments, std::optional<Commit>& commit) {
-  const auto options = DiscoveryOptionsFor(arguments);
-  if (!options) return options.error();
-
-  std::vector<std::string> paths = arguments.operands;
-  if (!arguments.files_from.empty()) {
-    if (const Status added = AddListedPaths(arguments.files_from, paths); !added) return added.error();
-  } else if (paths.empty() && !arguments.changed) {
-    paths = {"."};
-  }
-
-  if (arguments.changed) {
-    Result<Commit> found = Commit::Of(paths);
-    if (!found) return found.error();
-    commit = std::move(*found);
-  }
-  auto discovery =
-      commit ? DiscoverAffected(*commit, arguments, *options) : Discover(Disk(), Formats(), paths, *options);
-  if (const auto shard = Shard::Parse(arguments.shard); shard && discovery) {
-    if (discovery->models.empty() && !arguments.allow_empty) {
-      return Fail("found no model in any shard; pass --allow-empty if that is fine");
-    }
-    KeepShard(*shard, *discovery);
-  }
-  return discovery;
+Result<Discovery> SelectTargetsToCheck(const Arguments& arguments, std::optional<Commit>& commit) {
+  if (arguments.changed) return FindTargets(arguments, commit, nullptr);
+  ExcludedFolders excluded(arguments);
+  return FindTargets(arguments, commit, &excluded);
 }
 
 }  // namespace modellint

@@ -30,17 +30,17 @@ std::span<const YamlNode> ItemsOrItself(const YamlNode& node) {
 
 }  // namespace
 
-bool MentionsLocks(const Tree& tree, const std::string& path) {
+bool MentionsLocks(ConfigSources& sources, const std::string& path) {
   std::set<std::string> seen;
   for (std::vector<std::string> waiting = {path}; !waiting.empty() && seen.size() <= kMaxExtendedFiles;) {
     const std::string file = std::move(waiting.back());
     waiting.pop_back();
-    if (!seen.insert(tree.RealPath(file)).second) continue;
-    const Result<std::string> text = tree.Read(file, kMaxConfigBytes);
-    if (!text) continue;
-    const Result<YamlNode, ConfigMistake> root = ParseYaml(*text);
+    if (!seen.insert(sources.tree().RealPath(file)).second) continue;
+    const Result<ConfigSource*> source = sources.At(DisplayPath(file));
+    if (!source) continue;
+    const Result<YamlNode, ConfigMistake>& root = (*source)->root;
     if (!root) {
-      if (HasLockedLine(*text)) return true;
+      if (HasLockedLine((*source)->text)) return true;
       continue;
     }
     for (const auto& [key, value] : root->entries) {

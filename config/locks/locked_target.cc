@@ -60,8 +60,8 @@ void LayTargetValue(const TargetValue& value, TargetValues& values) {
 TargetValues WrittenTarget(const Config& config, const GlobTarget& model) {
   TargetValues values;
   for (const TargetValue& value : config.target) LayTargetValue(value, values);
-  for (const Override& entry : config.overrides) {
-    if (entry.runtime && entry.Matches(model)) LayTargetValue(*entry.runtime, values);
+  for (const Override* entry : config.OverridesFor(model)) {
+    if (entry->runtime) LayTargetValue(*entry->runtime, values);
   }
   return values;
 }

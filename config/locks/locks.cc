@@ -40,13 +40,19 @@ Statements WithoutReplaced(const Statements& all, bool by_override) {
   return standing;
 }
 
-// As the config's own files have them, whatever is locked.
-template <typename Filter>
-Statements WrittenStatements(const Config& config, const Rule& rule, const Filter& takes_override) {
+bool HasOverrideOn(const Config& config, const Rule& rule) {
+  return std::ranges::any_of(config.stated, [&](const auto& file) {
+    return file->overridden_names.contains(rule.id) || file->overridden_names.contains(rule.family());
+  });
+}
+
+// As the config's own files have them, whatever is locked. `overrides_of` gives those that count.
+template <typename OverridesOf>
+Statements WrittenStatements(const Config& config, const Rule& rule, const OverridesOf& overrides_of) {
   Statements all;
   AddStatements(config.rule_entries, rule, nullptr, all);
-  for (const Override& entry : config.overrides) {
-    if (takes_override(entry)) AddStatements(entry.rules, rule, &entry, all);
+  if (HasOverrideOn(config, rule)) {
+    for (const Override* entry : overrides_of()) AddStatements(entry->rules, rule, entry, all);
   }
   return WithoutReplaced(all, /*by_override=*/true);
 }
@@ -96,8 +102,8 @@ LockFloor FloorOf(const Config& lock, std::string_view rule_id, const GlobTarget
 
 // For a locked rule the config is read as if it extended its locks, less all that would weaken one.
 Statements ResolveStatements(const Config& config, const Rule& rule, const GlobTarget* model) {
-  Statements own =
-      WrittenStatements(config, rule, [&](const Override& entry) { return model != nullptr && entry.Matches(*model); });
+  Statements own = WrittenStatements(
+      config, rule, [&] { return model != nullptr ? config.OverridesFor(*model) : std::vector<const Override*>(); });
   std::vector<LockFloor> floors;
   for (const Config* lock : NearestLocks(config, rule.id)) floors.push_back(FloorOf(*lock, rule.id, model));
   Statements all;
@@ -112,12 +118,6 @@ Statements ResolveStatements(const Config& config, const Rule& rule, const GlobT
   for (const Statement& statement : own) add(statement, nullptr);
   std::ranges::stable_sort(all, {}, [](const Statement& statement) { return statement.from_override != nullptr; });
   return all;
-}
-
-bool HasOverrideOn(const Config& config, const Rule& rule) {
-  const auto names_it = [&](const RuleEntry& entry) { return rule.GoesBy(entry.name); };
-  return std::ranges::any_of(config.overrides,
-                             [&](const Override& entry) { return std::ranges::any_of(entry.rules, names_it); });
 }
 
 bool VariesByModel(const Config& lock, const Rule& rule) {
@@ -138,7 +138,9 @@ Error WeakeningError(const Config& config, const Statement& statement, const Loc
 Status RefuseWeakerSetting(const Config& config, const Config& lock, const Rule& rule, const GlobTarget* model) {
   if (model == nullptr && VariesByModel(lock, rule)) return {};
   const LockFloor floor = FloorOf(lock, rule.id, model);
-  const auto counts = [&](const Override& entry) { return model == nullptr || entry.Matches(*model); };
+  const auto counts = [&] {
+    return model != nullptr ? config.OverridesFor(*model) : config.All(&ConfigFile::overrides);
+  };
   for (const Statement& statement : WrittenStatements(config, rule, counts)) {
     // A preset is chosen for the other rules that it sets.
     if (!statement.origin->preset.empty() || !floor.IsWeakenedBy(statement)) continue;
@@ -158,9 +160,10 @@ Status RefuseWeakerSetting(const Config& config, const Config& lock, const Rule&
   return {};
 }
 
-Status RefuseWaivers(const Config& config, const Config& lock) {
-  for (const Waiver& waiver : config.waivers) {
-    if (IsPartOfLock(config, waiver.file, lock)) continue;
+Status RefuseWaivers(const Config& config, const ConfigFile& file, const Config& lock) {
+  if (IsPartOfLock(config, file.path, lock)) return {};
+  for (const size_t position : file.first_waivers) {
+    const Waiver& waiver = file.waivers[position];
     for (const auto& entry : lock.locked) {
       const RuleSetting& setting = *lock.settings.Find(entry.first);
       if (!setting.rule->GoesBy(waiver.rule)) continue;
@@ -228,7 +231,9 @@ Status RefuseWeakening(const Config& config, const GlobTarget* model) {
   }
   if (model != nullptr) return RefuseWeakerTarget(config, *model);
   for (const auto& lock : config.locks) {
-    if (Status kept = RefuseWaivers(config, *lock); !kept) return kept;
+    for (const auto& file : config.stated) {
+      if (Status kept = RefuseWaivers(config, *file, *lock); !kept) return kept;
+    }
   }
   return {};
 }

@@ -27,6 +27,26 @@ std::optional<FileFault> ExplainWideScript(const Tree& tree, const std::string& 
   return wide;
 }
 
+std::unique_ptr<Model> PartAfter(const Model& part);
+
+// Only the rules on conversions see it, since the first part has had all that is about the script as a whole.
+class LaterScriptPart final : public Model {
+ public:
+  LaterScriptPart(const Model& earlier, const ScriptRest& rest) : Model(earlier.source(), earlier.options()) {
+    SetDerived(std::make_shared<const ConverterRequests>(*this, rest));
+  }
+
+  bool IsJudgedBy(std::string_view rule_id) const override {
+    return rule_id.starts_with("flags/") || rule_id.starts_with("tflite/") || rule_id == "security/outside-link";
+  }
+  std::unique_ptr<Model> NextPart() const override { return PartAfter(*this); }
+};
+
+std::unique_ptr<Model> PartAfter(const Model& part) {
+  const std::optional<ScriptRest>& rest = part.Derived<ConverterRequests>().rest();
+  return rest ? std::make_unique<LaterScriptPart>(part, *rest) : nullptr;
+}
+
 class ConverterScript final : public Model {
  public:
   ConverterScript(const ModelSource& source, const ModelOptions& options) : Model(source, options) {}
@@ -39,6 +59,7 @@ class ConverterScript final : public Model {
 
   // A script has no graphs or tensors to list.
   std::vector<FileFault> WhyIncomplete() const override { return {}; }
+  std::unique_ptr<Model> NextPart() const override { return PartAfter(*this); }
 };
 
 std::optional<Claim> ClaimScript(const Folder& folder, const FolderEntry& entry, Mention /*mention*/) {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <deque>
 #include <set>
 #include <string_view>
 #include <unordered_map>
@@ -11,56 +10,32 @@
 
 #include <fmt/core.h>
 #include <re2/re2.h>
-#include <re2/set.h>
 
 #include "base/limits.h"
+#include "base/pattern.h"
 #include "formats/converter/listed_array.h"
 
 namespace modellint {
 namespace {
 
-// The converter's own options, unlike those of a Pattern.
-RE2::Options ConverterPatternOptions() {
-  RE2::Options options;
-  options.set_log_errors(false);
-  return options;
+// `compiled` gets the pattern, with the converter's own options, unlike those of a Pattern.
+std::string PatternDefect(const std::string& pattern, PatternBudget& budget, std::shared_ptr<const RE2>& compiled) {
+  if (pattern.size() > kMaxPatternBytes)
+    return fmt::format("has a name_regexp above the limit of {} bytes", kMaxPatternBytes);
+  compiled = std::make_shared<const RE2>(pattern, RE2::Quiet);
+  if (const Status within = budget.Charge(*compiled); !within)
+    return fmt::format("has a name_regexp that costs too much: {}", within.error().message);
+  return compiled->ok() ? "" : fmt::format("has a name_regexp that RE2 refuses ({})", compiled->error());
 }
 
-class EntryPatterns {
- public:
-  void Add(int entry, const std::string& pattern) {
-    if (set_.Add(pattern, nullptr) < 0) return;
-    entries_.push_back(entry);
-    texts_.push_back(&pattern);
+std::string RangeDefect(const tflite::ArraysExtraInfo::Entry& entry) {
+  if (entry.has_min() != entry.has_max()) return entry.has_min() ? "has a min but no max" : "has a max but no min";
+  if (!std::isfinite(entry.min()) || !std::isfinite(entry.max())) {
+    return fmt::format("has the range {} to {}, which is not finite", entry.min(), entry.max());
   }
-  void Compile() { usable_ = !entries_.empty() && set_.Compile(); }
-
-  // Appends the entries whose pattern matches.
-  void Match(const std::string& name, std::vector<int>& entries) {
-    std::vector<int> matched;
-    RE2::Set::ErrorInfo error{};
-    if (usable_) usable_ = set_.Match(name, &matched, &error) || error.kind == RE2::Set::kNoError;
-    if (!usable_) matched = MatchOneByOne(name);
-    for (const int pattern : matched) entries.push_back(entries_[static_cast<size_t>(pattern)]);
-  }
-
- private:
-  // For patterns that together exceed RE2's memory budget.
-  std::vector<int> MatchOneByOne(const std::string& name) {
-    while (singles_.size() < texts_.size()) singles_.emplace_back(*texts_[singles_.size()], ConverterPatternOptions());
-    std::vector<int> matched;
-    for (size_t i = 0; i < singles_.size(); ++i) {
-      if (RE2::FullMatch(name, singles_[i])) matched.push_back(static_cast<int>(i));
-    }
-    return matched;
-  }
-
-  RE2::Set set_{ConverterPatternOptions(), RE2::ANCHOR_BOTH};
-  bool usable_ = false;
-  std::vector<int> entries_;
-  std::vector<const std::string*> texts_;
-  std::deque<RE2> singles_;
-};
+  if (entry.min() > entry.max()) return fmt::format("has the min {} above its max {}", entry.min(), entry.max());
+  return "";
+}
 
 // `node` for port 0, and `node:port` for the others. Of an op that we do not know, the ports that are read.
 template <typename Visit>
@@ -82,40 +57,50 @@ void ForEachGraphArray(const Graph& graph, Visit visit) {
 
 }  // namespace
 
-std::string ExtraInfoDefect(const tflite::ArraysExtraInfo::Entry& entry) {
-  const std::string& pattern = entry.name_regexp();
-  if (entry.name().empty() && pattern.empty()) return "has neither a name nor a name_regexp, so it applies to no array";
-  if (pattern.size() > kMaxPatternBytes)
-    return fmt::format("has a name_regexp above the limit of {} bytes", kMaxPatternBytes);
-  if (!pattern.empty()) {
-    const RE2 compiled(pattern, ConverterPatternOptions());
-    if (!compiled.ok()) return fmt::format("has a name_regexp that RE2 refuses ({})", compiled.error());
-  }
-  if (entry.has_min() != entry.has_max()) return entry.has_min() ? "has a min but no max" : "has a max but no min";
-  if (!std::isfinite(entry.min()) || !std::isfinite(entry.max())) {
-    return fmt::format("has the range {} to {}, which is not finite", entry.min(), entry.max());
-  }
-  if (entry.min() > entry.max()) return fmt::format("has the min {} above its max {}", entry.min(), entry.max());
-  return "";
-}
-
-ExtraInfoReach::ExtraInfoReach(const tflite::ArraysExtraInfo& info, const Graph* graph)
-    : groups_of_(static_cast<size_t>(info.entries_size())) {
-  EntryPatterns patterns;
-  std::unordered_map<std::string_view, std::vector<int>> named;
+ExtraEntries::ExtraEntries(const tflite::ArraysExtraInfo& info) : info_(info) {
+  PatternBudget budget;
+  std::vector<std::string> texts;
   for (int i = 0; i < info.entries_size(); ++i) {
     const tflite::ArraysExtraInfo::Entry& entry = info.entries(i);
-    valid_.push_back(ExtraInfoDefect(entry).empty());
-    if (valid_.back() && !entry.name().empty()) named[WithoutPortZero(entry.name())].push_back(i);
-    if (valid_.back() && !entry.name_regexp().empty()) patterns.Add(i, entry.name_regexp());
+    const bool has_pattern = !entry.name_regexp().empty();
+    const bool is_passed_over = has_pattern && budget.is_spent();
+    std::shared_ptr<const RE2> compiled;
+    std::string defect = has_pattern && !is_passed_over ? PatternDefect(entry.name_regexp(), budget, compiled) : "";
+    if (!has_pattern && entry.name().empty())
+      defect = "has neither a name nor a name_regexp, so it applies to no array";
+    defects_.push_back(defect.empty() ? RangeDefect(entry) : defect);
+    valid_.push_back(defects_.back().empty() && !is_passed_over);
+    if (!valid_.back() || !has_pattern) continue;
+    patterns_.emplace_back(i, std::move(compiled));
+    texts.push_back(entry.name_regexp());
   }
-  patterns.Compile();
+  index_ = PatternIndex(std::move(texts));
+}
+
+size_t ExtraEntries::MatchPatterns(const std::string& array, std::vector<int>& entries) const {
+  const std::vector<int> candidates = index_.Candidates(array);
+  for (const int candidate : candidates) {
+    const auto& [entry, pattern] = patterns_[static_cast<size_t>(candidate)];
+    if (RE2::FullMatch(array, *pattern)) entries.push_back(entry);
+  }
+  return candidates.size();
+}
+
+ExtraInfoReach::ExtraInfoReach(const ExtraEntries& extra, const Graph* graph)
+    : groups_of_(static_cast<size_t>(extra.info().entries_size())) {
+  const tflite::ArraysExtraInfo& info = extra.info();
+  std::unordered_map<std::string_view, std::vector<int>> named;
+  for (int i = 0; i < info.entries_size(); ++i) {
+    if (extra.IsValid(i) && !info.entries(i).name().empty())
+      named[WithoutPortZero(info.entries(i).name())].push_back(i);
+  }
 
   std::set<std::vector<int>> seen;
   const auto visit = [&](const std::string& array) {
+    if (!is_complete()) return;
     const auto by_name = named.find(array);
     std::vector<int> entries = by_name != named.end() ? by_name->second : std::vector<int>();
-    patterns.Match(array, entries);
+    trials_left_ += PatternIndex::kFew - static_cast<int64_t>(extra.MatchPatterns(array, entries));
     std::ranges::sort(entries);
     entries.erase(std::unique(entries.begin(), entries.end()), entries.end());
     if (entries.empty() || !seen.insert(entries).second) return;

@@ -17,7 +17,8 @@ Result<std::unique_ptr<Model>> LoadConverterSource(const Tree& tree, const std::
   const std::string file = tree.IsFolder(path) ? SavedModelFileIn(tree, path) : path;
   if (file.empty()) return Fail("is a folder without a saved_model.pb or saved_model.pbtxt");
   const Result<Discovery> found = Discover(tree, Formats(), std::array{file});
-  std::unique_ptr<Model> model = found && found->models.size() == 1 ? Model::Load(found->models[0]) : nullptr;
+  std::unique_ptr<Model> model =
+      found && found->models.size() == 1 ? Model::Load(found->models[0], {.depth = ReadDepth::kStructure}) : nullptr;
   // The converter does not go by a file's ending.
   if (model == nullptr) model = LoadMessageFile(tree, file, tensorflow::GraphDef::descriptor());
   if (model != nullptr && model->document_fault())
@@ -32,7 +33,10 @@ Result<std::unique_ptr<Model>> LoadConverterSource(const Tree& tree, const std::
 
 Result<const Model*> LinkedFiles::Source(const std::string& path) {
   auto found = sources_.find(path);
-  if (found == sources_.end()) found = sources_.emplace(path, LoadConverterSource(tree_, path)).first;
+  if (found == sources_.end()) {
+    found = sources_.emplace(path, LoadConverterSource(tree_, path)).first;
+    if (found->second) node_count_ += Node::AllIn(**found->second).size();
+  }
   if (!found->second) return found->second.error();
   return static_cast<const Model*>(found->second->get());
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <functional>
 #include <map>
 #include <memory>
@@ -21,10 +22,15 @@ class LinkedFiles {
   Result<const Model*> Source(const std::string& path);
   Result<const TfliteModel*> Converted(const std::string& path);
 
+  bool HasSource(const std::string& path) const { return sources_.contains(path); }
+  // In all the sources that it holds.
+  size_t node_count() const { return node_count_; }
+
  private:
   const Tree& tree_;
   std::map<std::string, Result<std::unique_ptr<Model>>, std::less<>> sources_;
   std::map<std::string, TfliteReading, std::less<>> converted_;
+  size_t node_count_ = 0;
 };
 
 // The folder's saved_model.pb or saved_model.pbtxt; empty if it has neither.

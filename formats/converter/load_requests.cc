@@ -1,6 +1,7 @@
 #include "formats/converter/load_requests.h"
 
 #include <algorithm>
+#include <iterator>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -81,6 +82,30 @@ bool IsMadeByScript(const Tree& tree, const ConverterCommand& command, const std
   return command.follows_writer && (tree.IsFolder(path) ? SavedModelFileIn(tree, path) : tree.HeadOf(path, 1)).empty();
 }
 
+std::vector<Conversion> ConversionsOf(const ConverterCommand& command, size_t command_count, const Model& model) {
+  std::vector<Conversion> conversions = model.options().conversions;
+  if (conversions.empty() || command_count == 1) return conversions;
+  const ConverterLine line(command);
+  std::erase_if(conversions, [&](const Conversion& conversion) { return !MayDescribe(conversion, line); });
+  return conversions;
+}
+
+std::vector<Fault> UnusedConversions(const Model& model, std::span<const ConverterCommand> commands) {
+  std::vector<Conversion> unused = commands.size() > 1 ? model.options().conversions : std::vector<Conversion>();
+  for (size_t i = 0; i < commands.size() && !unused.empty(); ++i) {
+    const ConverterLine line(commands[i]);
+    std::erase_if(unused, [&](const Conversion& conversion) { return MayDescribe(conversion, line); });
+  }
+  std::vector<Fault> faults;
+  for (const Conversion& conversion : unused) {
+    const std::string& named = conversion.output.empty() ? conversion.model : conversion.output;
+    faults.push_back(
+        {InFile(model.source().file), named,
+         fmt::format("the config ties this script to '{}', but each of its commands names other files", named)});
+  }
+  return faults;
+}
+
 template <typename T>
 void AddLinkOnce(std::vector<const T*>& links, const T* link) {
   if (std::ranges::find(links, link) == links.end()) links.push_back(link);
@@ -88,12 +113,19 @@ void AddLinkOnce(std::vector<const T*>& links, const T* link) {
 
 }  // namespace
 
-ConverterRequests::ConverterRequests(const Model& model)
-    : tree_(model.tree()),
+ConverterRequests::ConverterRequests(const Model& model) : ConverterRequests(model, {}) {}
+
+ConverterRequests::ConverterRequests(const Model& model, const ScriptRest& rest)
+    : is_first_part_(rest.first == 0),
+      tree_(model.tree()),
       is_outside_([&model](const std::string& path) { return model.IsOutside(path); }),
       files_(tree_) {
   if (model.As<tflite::ModelFlags>() != nullptr || model.As<tflite::ArraysExtraInfo>() != nullptr) AddMessage(model);
-  if (model.kind() == kConverterCommandKind) AddScript(model);
+  if (rest.commands != nullptr) {
+    AddCommands(model, rest);
+  } else if (model.kind() == kConverterCommandKind) {
+    AddScript(model);
+  }
   for (ConverterRequest& request : requests_) request.arrays = ListArrays(request);
 }
 
@@ -118,13 +150,17 @@ void ConverterRequests::AddScript(const Model& model) {
     file_fault_ = Unreadable(file, bytes.error());
     return;
   }
-  std::vector<ConverterCommand> commands = FindConverterCommands(tree_, file, *bytes, is_outside_);
+  const auto found =
+      std::make_shared<std::vector<ConverterCommand>>(FindConverterCommands(tree_, file, *bytes, is_outside_));
+  std::vector<ConverterCommand>& commands = *found;
   VersionPins pins(tree_, file);
   for (ConverterCommand& command : commands) {
     if (LacksV1Switch(command.arguments)) command.pinned_to_1x_by = pins.WhatPinsTensorFlow1(command);
   }
-  AddCommands(commands, model.options().conversions, file);
-  if (requests_.empty() || IsFlagfileName(file)) return;
+  AddCommands(model, {found});
+  if (requests_.empty()) return;
+  std::ranges::move(UnusedConversions(model, commands), std::back_inserter(requests_.front().unreadable_bindings));
+  if (IsFlagfileName(file)) return;
   std::vector<CallExtent> extents;
   extents.reserve(commands.size());
   for (const ConverterCommand& command : commands)
@@ -132,33 +168,33 @@ void ConverterRequests::AddScript(const Model& model) {
   requests_.front().encoding_fault = FindEncodingFault(*bytes, extents, "converter");
 }
 
-void ConverterRequests::AddCommands(std::span<ConverterCommand> commands, std::span<const Conversion> configured,
-                                    const std::string& file) {
-  std::vector<bool> used(configured.size());
-  for (ConverterCommand& command : commands) {
-    std::vector<Conversion> conversions;
-    for (size_t i = 0; i < configured.size(); ++i) {
-      if (commands.size() > 1 && !MayDescribe(configured[i], ConverterLine(command))) continue;
-      conversions.push_back(configured[i]);
-      used[i] = true;
+void ConverterRequests::AddCommands(const Model& model, const ScriptRest& rest) {
+  for (size_t next = rest.first; next < rest.commands->size(); ++next) {
+    const ConverterCommand& command = (*rest.commands)[next];
+    const std::vector<Conversion> conversions = ConversionsOf(command, rest.commands->size(), model);
+    if (files_.node_count() >= kNodesPerScriptPart && NamesFurtherSource(command, conversions)) {
+      rest_ = {rest.commands, next};
+      return;
     }
     AddCommand(command, conversions);
     const ConverterRequest& request = requests_.back();
     const bool faulty = !request.invalid_arguments.empty() || !request.ignored_arguments.empty() ||
                         (request.dialect() == Dialect::kToco && request.flags().output_arrays().empty());
-    if (faulty && !command.incomplete && IsIncludedFlagfile(tree_, file)) {
+    if (faulty && !command.incomplete && IsIncludedFlagfile(tree_, model.source().file)) {
       requests_.pop_back();
-      command.incomplete = true;
-      AddCommand(command, conversions);
+      ConverterCommand included = command;
+      included.incomplete = true;
+      AddCommand(included, conversions);
     }
   }
-  for (size_t i = 0; i < configured.size() && !requests_.empty(); ++i) {
-    if (used[i]) continue;
-    const std::string& named = configured[i].output.empty() ? configured[i].model : configured[i].output;
-    requests_.front().unreadable_bindings.push_back(
-        {InFile(file), named,
-         fmt::format("the config ties this script to '{}', but each of its commands names other files", named)});
-  }
+}
+
+bool ConverterRequests::NamesFurtherSource(const ConverterCommand& command,
+                                           std::span<const Conversion> conversions) const {
+  const auto is_further = [&](const std::string& path) { return !path.empty() && !files_.HasSource(path); };
+  const ConverterLine line(command);
+  return is_further(PathInFlag(line, ModelFlagOf(line)).value_or("")) ||
+         std::ranges::any_of(conversions, is_further, &Conversion::model);
 }
 
 void ConverterRequests::AddCommand(const ConverterCommand& command, std::span<const Conversion> conversions) {

@@ -53,6 +53,7 @@ void BlankUnreadFields(std::string& text, std::string_view message, const Descri
 
 constexpr MessageFamily kServerMessages = {
     .payload_field = []() -> const google::protobuf::FieldDescriptor* { return nullptr; },
+    .payload_number = 0,
     .parsed_if_field = 0,
     .parsed_if_value = 0,
     .is_newer_than_schema = [](const google::protobuf::Message&) { return false; },

@@ -69,13 +69,7 @@ struct FolderAsSavedModel {
 // The models that the files of one folder belong to, other than the SavedModel that it may be.
 class FolderModels {
  public:
-  explicit FolderModels(const Folder& folder) : folder_(folder), tree_(folder.tree()) {
-    for (const FolderEntry& entry : folder.entries()) {
-      if (entry.type == EntryType::kFolder) continue;
-      if (const auto shard = ParseDataShardName(entry.name)) first_data_shard_.emplace(shard->prefix, entry.name);
-      if (const auto shard = ParseV1ShardName(entry.name)) v1_shards_[std::string(shard->prefix)].push_back(entry.name);
-    }
-  }
+  explicit FolderModels(const Folder& folder) : folder_(folder), tree_(folder.tree()) {}
 
   // The model of a file that is there.
   std::optional<ModelSource> ModelOf(const std::string& name) const {
@@ -110,6 +104,23 @@ class FolderModels {
     return entry != nullptr && entry->type != EntryType::kFolder;
   }
 
+  // The names of the prefix's shards, sorted.
+  std::vector<std::string> ShardsOf(const std::string& prefix, std::string_view infix,
+                                    std::optional<ShardName> (*parse)(std::string_view)) const {
+    std::vector<std::string> names;
+    for (const FolderEntry& entry : folder_.entries().StartingWith(prefix + std::string(infix))) {
+      const std::optional<ShardName> shard = entry.type != EntryType::kFolder ? parse(entry.name) : std::nullopt;
+      if (shard && shard->prefix == prefix) names.push_back(entry.name);
+    }
+    return names;
+  }
+  std::vector<std::string> DataShardsOf(const std::string& prefix) const {
+    return ShardsOf(prefix, ".data-", ParseDataShardName);
+  }
+  std::vector<std::string> V1ShardsOf(const std::string& prefix) const {
+    return ShardsOf(prefix, "-", ParseV1ShardName);
+  }
+
   // Unity wants this ending for any binary data, so it promises nothing.
   bool IsGraphForUnity(const std::string& path) const {
     const Result<FileHead> head = FileHead::Of(tree_, path);
@@ -131,7 +142,7 @@ class FolderModels {
       return IsLfsPointer(head.text) || Trim(head.text).starts_with('<') || SniffText(head.text) != nullptr ||
              DeclaredTypeName(head.text).has_value();
     }
-    const bool has_weights = first_data_shard_.contains(prefix) || v1_shards_.contains(prefix) ||
+    const bool has_weights = !DataShardsOf(prefix).empty() || !V1ShardsOf(prefix).empty() ||
                              HasTableMagic(tree_, folder_.PathOf(prefix + ".index")) ||
                              HasTableMagic(tree_, folder_.PathOf(prefix));
     if (has_weights && !IsOtherProgramsData(head.bytes, head.file_size)) return true;
@@ -147,20 +158,20 @@ class FolderModels {
     };
     const bool is_other = std::ranges::find(kNeverCheckpoints, ExtensionOf(prefix)) != kNeverCheckpoints.end();
     if (Has(prefix) && !is_other && is_v1(prefix)) return folder_.PathOf(prefix);
-    const auto shards = v1_shards_.find(prefix);
-    if (shards == v1_shards_.end() || !std::ranges::any_of(shards->second, is_v1)) return std::nullopt;
-    return folder_.PathOf(shards->second.front());
+    const std::vector<std::string> shards = V1ShardsOf(prefix);
+    if (!std::ranges::any_of(shards, is_v1)) return std::nullopt;
+    return folder_.PathOf(shards.front());
   }
 
   std::optional<ModelSource> FindCheckpoint(const std::string& prefix) const {
     const std::optional<std::string> meta_graph = MetaGraphFileOf(prefix);
-    const auto shard = first_data_shard_.find(prefix);
+    const std::vector<std::string> shards = DataShardsOf(prefix);
     const std::string index = folder_.PathOf(prefix + ".index");
     std::optional<std::string> file;
-    if (Has(prefix + ".index") && (meta_graph || shard != first_data_shard_.end() || HasTableMagic(tree_, index))) {
+    if (Has(prefix + ".index") && (meta_graph || !shards.empty() || HasTableMagic(tree_, index))) {
       file = index;
-    } else if (shard != first_data_shard_.end()) {
-      file = folder_.PathOf(shard->second);
+    } else if (!shards.empty()) {
+      file = folder_.PathOf(shards.front());
     } else {
       file = V1FileOf(prefix, meta_graph.has_value());
     }
@@ -177,8 +188,6 @@ class FolderModels {
 
   const Folder& folder_;
   const Tree& tree_;
-  std::map<std::string, std::string, std::less<>> first_data_shard_;
-  std::map<std::string, std::vector<std::string>, std::less<>> v1_shards_;
   mutable std::map<std::string, std::optional<ModelSource>, std::less<>> checkpoints_;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <unordered_set>
 #include <utility>
@@ -127,6 +128,7 @@ class MessageWalker {
     const std::string_view own = is_named ? "" : OwnName(message, route, scratch);
     if (!own.empty()) name = own;
 
+    if (type == tensorflow::NodeDef::descriptor()) node_ = static_cast<const tensorflow::NodeDef*>(&message);
     if (type == &routes_.wanted) visit_({message, name, [&] { return PlaceOf(message); }});
     for (const FieldDescriptor* field : route.fields) EnterField(message, *field, name, route.is_entry);
     if (type == tensorflow::MetaGraphDef::descriptor()) {
@@ -187,8 +189,17 @@ class MessageWalker {
     --packed_depth_;
   }
 
+  // Nodes of a binary file may share these messages, so their addresses do not tell where they are.
+  std::optional<Place> PlaceOfNodeAttr(const Message& message) const {
+    if (node_ == nullptr || model_.document()->text()) return std::nullopt;
+    for (const tensorflow::NodeDef::AttrEntry& entry : node_->attr()) {
+      if (&message == &entry || &message == &entry.value()) return At(*node_).Key("attr", entry.key());
+    }
+    return std::nullopt;
+  }
+
   Place PlaceOf(const Message& message) const {
-    if (file_ == nullptr) return At(message);
+    if (file_ == nullptr) return PlaceOfNodeAttr(message).value_or(At(message));
     Place place = InFile(*file_);
     for (const auto& [field, index] : trail_) place.steps.push_back({std::string(View(field->name())), index});
     return place;
@@ -199,6 +210,7 @@ class MessageWalker {
   const std::string* file_;
   const MessageVisitor& visit_;
   std::vector<std::pair<const FieldDescriptor*, int>> trail_;
+  const tensorflow::NodeDef* node_ = nullptr;  // The one that was entered last.
   int packed_depth_ = 0;
 };
 

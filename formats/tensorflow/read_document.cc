@@ -10,6 +10,7 @@
 #include "formats/tensorflow/model_kind.h"
 #include "formats/tensorflow/saved_model/layout.h"
 #include "formats/tensorflow/sniff.h"
+#include "formats/tensorflow/wire/shared_attrs.h"
 #include "model/file_evidence.h"
 #include "model/protobuf/message_types.h"
 #include "model/protobuf/protobuf_compat.h"
@@ -189,12 +190,14 @@ const MessageFamily& TensorFlowMessages() {
   static constexpr MessageFamily kFamily = {
       .payload_field =
           [] { return TensorProto::descriptor()->FindFieldByNumber(TensorProto::kTensorContentFieldNumber); },
+      .payload_number = TensorProto::kTensorContentFieldNumber,
       // Rules read the strings of a constant, such as the keys that a saver restores.
       .parsed_if_field = TensorProto::kDtypeFieldNumber,
       .parsed_if_value = tensorflow::DT_STRING,
       .is_newer_than_schema =
           [](const google::protobuf::Message& root) { return ProducerOf(root) > OpRegistry::Newest().graph_version(); },
       .has_utf8_strings = [](const Descriptor& root) { return View(root.file()->package()) != "tflite"; },
+      .merge_entries = MergeSharingAttrs,
   };
   return kFamily;
 }

@@ -6,10 +6,12 @@
 
 #include <fmt/core.h>
 
+#include "base/parallel.h"
 #include "base/path.h"
 #include "formats/tensorflow/checkpoint/checkpoint_files.h"
 #include "formats/tensorflow/folder_models.h"
 #include "formats/tensorflow/graph/constant_scan.h"
+#include "formats/tensorflow/graph/node_survey.h"
 #include "formats/tensorflow/list_tensors.h"
 #include "formats/tensorflow/message_walk.h"
 #include "formats/tensorflow/model_kind.h"
@@ -159,22 +161,54 @@ std::string_view KindOfDocument(const Document& document) {
   return is_flags ? ModelKind::kConverterFlags : kMessageKind;
 }
 
-std::unique_ptr<Model> LoadTensorFlowModel(const ModelSource& found, const ModelOptions& options) {
-  ModelSource source = found;
-  bool has_document = true;
-  if (source.kind == ModelKind::kSavedModel) {
-    // Looked up again, since another revision's tree may have another graph file.
-    const auto layout = SavedModelLayout::In(*source.tree, source.path);
-    has_document = layout && layout->HasLoadableGraph();
-    if (has_document) source.file = layout->graph_file;
-  } else if (source.kind == ModelKind::kCheckpoint) {
-    has_document = source.file.ends_with(".meta") && options.depth > ReadDepth::kPromises;
-  }
+std::unique_ptr<Model> ModelWithDocument(ModelSource source, const ModelOptions& options, bool has_document) {
   DocumentOrFault document = has_document ? ReadDocument(source) : DocumentOrFault();
   if (document && *document == nullptr && has_document && source.kind != ModelKind::kCheckpoint) return nullptr;
   if (document && (source.kind == kMessageKind || source.kind == ModelKind::kGraph))
     source.kind = KindOfDocument(**document);
   return std::make_unique<TensorFlowModel>(std::move(source), options, std::move(document));
+}
+
+bool TakesLongToRead(const ModelSource& source) {
+  constexpr uint64_t kLeastBytes = uint64_t{128} << 10U;
+  const Result<File> graph = source.tree->Open(source.file);
+  return graph && graph->size() >= kLeastBytes;
+}
+
+// The weights are verified while the graph is parsed, resolved and surveyed.
+std::unique_ptr<Model> ModelWithWeights(const ModelSource& source, const ModelOptions& options,
+                                        const std::string& prefix) {
+  std::unique_ptr<Model> model;
+  std::shared_ptr<const Checkpoint> checkpoint;
+  RunBoth(
+      true,
+      [&] {
+        model = ModelWithDocument(source, options, /*has_document=*/true);
+        if (model == nullptr) return;
+        for (const Program& program : Program::AllIn(*model)) NodeSurvey::Of(program);
+      },
+      [&] { checkpoint = std::make_shared<const Checkpoint>(*source.tree, prefix, options.depth); });
+  if (model != nullptr) model->SetDerived(std::move(checkpoint));
+  return model;
+}
+
+std::unique_ptr<Model> LoadTensorFlowModel(const ModelSource& found, const ModelOptions& options) {
+  ModelSource source = found;
+  bool has_document = true;
+  std::string prefix;
+  if (source.kind == ModelKind::kSavedModel) {
+    // Looked up again, since another revision's tree may have another graph file.
+    const auto layout = SavedModelLayout::In(*source.tree, source.path);
+    has_document = layout && layout->HasLoadableGraph();
+    if (has_document) source.file = layout->graph_file;
+    if (has_document) prefix = layout->VariablesPrefix();
+  } else if (source.kind == ModelKind::kCheckpoint) {
+    has_document = source.file.ends_with(".meta") && options.depth > ReadDepth::kPromises;
+    if (has_document) prefix = source.path;
+  }
+  if (!prefix.empty() && options.depth >= ReadDepth::kChecksums && TakesLongToRead(source))
+    return ModelWithWeights(source, options, prefix);
+  return ModelWithDocument(std::move(source), options, has_document);
 }
 
 }  // namespace

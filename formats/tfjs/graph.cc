@@ -22,6 +22,7 @@ namespace {
 // Nothing is parsed as protobuf, so no value is left in the file.
 constexpr MessageFamily kJsonGraphFamily = {
     .payload_field = []() -> const google::protobuf::FieldDescriptor* { return nullptr; },
+    .payload_number = 0,
     .parsed_if_field = 0,
     .parsed_if_value = 0,
     .is_newer_than_schema = nullptr,

@@ -36,10 +36,19 @@ TensorContent Document::ContentOf(const google::protobuf::Message& owner, std::s
 
 const google::protobuf::Message* Document::ParseEmbedded(const google::protobuf::Message& prototype,
                                                          std::string_view bytes, Place holder) const {
-  google::protobuf::Message* message = prototype.New(parts_.arena.get());
-  if (!ParseBinary(bytes, *message)) return nullptr;
-  embedded_.push_back({message, std::move(holder)});
+  const google::protobuf::Message* message = ParseOnArena(prototype, bytes);
+  if (message != nullptr) NoteEmbedded(*message, std::move(holder));
   return message;
+}
+
+const google::protobuf::Message* Document::ParseOnArena(const google::protobuf::Message& prototype,
+                                                        std::string_view bytes) const {
+  google::protobuf::Message* message = prototype.New(parts_.arena.get());
+  return ParseBinary(bytes, *message) ? message : nullptr;
+}
+
+void Document::NoteEmbedded(const google::protobuf::Message& message, Place holder) const {
+  embedded_.push_back({&message, std::move(holder)});
 }
 
 }  // namespace modellint

@@ -73,6 +73,10 @@ class Document {
   }
   const google::protobuf::Message* ParseEmbedded(const google::protobuf::Message& prototype, std::string_view bytes,
                                                  Place holder) const;
+  // The same in two steps, of which the first is safe from any thread.
+  const google::protobuf::Message* ParseOnArena(const google::protobuf::Message& prototype,
+                                                std::string_view bytes) const;
+  void NoteEmbedded(const google::protobuf::Message& message, Place holder) const;
   std::span<const Embedded> embedded() const { return embedded_; }
 
  private:

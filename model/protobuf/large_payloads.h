@@ -28,6 +28,16 @@ struct SlimMessage {
 Result<SlimMessage> ReadWithoutPayloads(const File& file, const google::protobuf::Message& prototype,
                                         const MessageFamily& family);
 
+// As in MessageFamily. The field may also be a list of numbers, whose packed bytes are then not looked at.
+struct PayloadChoice {
+  const google::protobuf::FieldDescriptor* field = nullptr;
+  int parsed_if_field = 0;
+  uint64_t parsed_if_value = 0;
+};
+
+Result<SlimMessage> ReadWithoutPayloads(const File& file, const google::protobuf::Descriptor& type,
+                                        const PayloadChoice& choice);
+
 struct FramingFault {
   WireError error = WireError::kMalformed;
   uint64_t offset = 0;         // Of the field.

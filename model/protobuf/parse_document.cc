@@ -11,6 +11,7 @@
 #include "model/protobuf/large_payloads.h"
 #include "model/protobuf/locate.h"
 #include "model/protobuf/message_types.h"
+#include "model/protobuf/parallel_parse.h"
 #include "model/protobuf/protobuf_compat.h"
 #include "model/protobuf/text_fields.h"
 
@@ -21,11 +22,11 @@ using google::protobuf::Descriptor;
 using google::protobuf::FieldDescriptor;
 using google::protobuf::Message;
 
-std::unique_ptr<google::protobuf::Arena> ArenaFor(size_t input_bytes, bool heap_is_huge) {
+std::unique_ptr<google::protobuf::Arena> ArenaFor(size_t input_bytes) {
   constexpr size_t kSmallBlockBytes = 65536;
   google::protobuf::ArenaOptions options;
   options.start_block_size = options.max_block_size = kSmallBlockBytes;
-  if (input_bytes > kHugePageBytes / 8 && !heap_is_huge) {
+  if (input_bytes > kHugePageBytes / 8) {
     options.start_block_size = options.max_block_size = kHugePageBytes;
     options.block_alloc = AllocateHugePages;
     options.block_dealloc = FreeHugePages;
@@ -33,10 +34,8 @@ std::unique_ptr<google::protobuf::Arena> ArenaFor(size_t input_bytes, bool heap_
   return std::make_unique<google::protobuf::Arena>(options);
 }
 
-// A graph's bytes, its messages and its views take up to about ten times the file's size.
-std::span<char> PrepareHeapFor(const File& file) {
-  return file.size() > kHugePageBytes ? ExpectLargeHeap(12 * file.size()) : std::span<char>();
-}
+// A graph's bytes, its strings and its views take up to about this many times the file's size, beside the arena.
+constexpr uint64_t kGrowthInMemory = 8;
 
 std::optional<FileFault> CheckMessageSize(const File& file) {
   if (file.size() <= kMaxMessageBytes) return std::nullopt;
@@ -175,16 +174,12 @@ std::optional<FileFault> ExplainBadFraming(const File& file) {
 
 DocumentOrFault ParseBinaryDocument(File file, const Message& prototype, const MessageFamily& family) {
   if (auto too_large = CheckMessageSize(file)) return *too_large;
-  const std::span<char> heap = PrepareHeapFor(file);
+  ExpectHeapFor(file.size(), kGrowthInMemory);
   Result<SlimMessage> slim = ReadWithoutPayloads(file, prototype, family);
   if (!slim) return Unreadable(file.path(), slim.error());
-  auto arena = ArenaFor(slim->bytes.size(), !heap.empty());
+  auto arena = ArenaFor(slim->bytes.size());
   Message* root = prototype.New(arena.get());
-  constexpr size_t kMostPreparedBytes = size_t{192} << 20U;
-  bool parsed = false;
-  RunWithPagesPrepared(heap.first(std::min({heap.size(), 8 * slim->bytes.size(), kMostPreparedBytes})),
-                       [&] { parsed = ParseBinary(slim->bytes, *root); });
-  if (parsed) {
+  if (ParseInPieces(slim->bytes, *root, family.merge_entries)) {
     return std::make_unique<Document>(Document::Parts{.file = std::move(file),
                                                       .family = family,
                                                       .arena = std::move(arena),
@@ -202,13 +197,13 @@ DocumentOrFault ParseBinaryDocument(File file, const Message& prototype, const M
 
 DocumentOrFault ParseTextDocument(File file, const Descriptor& type, const MessageFamily& family) {
   if (auto too_large = CheckMessageSize(file)) return *too_large;
-  const bool heap_is_huge = !PrepareHeapFor(file).empty();
+  ExpectHeapFor(file.size(), kGrowthInMemory);
   Result<std::string> text = file.Read(0, file.size());
   if (!text) return Unreadable(file.path(), text.error());
   const TextEncoding encoding = NormalizeText(*text);
   if (family.blank_unread_parts != nullptr) family.blank_unread_parts(*text, type);
   SourceText source(file.path(), std::move(*text));
-  auto arena = ArenaFor(source.text().size(), heap_is_huge);
+  auto arena = ArenaFor(source.text().size());
   Message* root = PrototypeOf(type).New(arena.get());
   if (TextParseError error; !ParseText(source.text(), *root, error)) {
     if (auto foreign = ExplainForeignContent(file)) return *foreign;

@@ -50,6 +50,8 @@ class WireFields {
   int number() const { return header_.number; }
   WireType type() const { return header_.type; }
   std::string_view body() const { return body_; }
+  // Whether it is a field of bytes that protobuf frames just so. A longer header may have padding that it refuses.
+  bool HasPlainHeader() const { return type() == WireType::kBytes && header_.size <= 6; }
   // The value of a varint or of a field of fixed width; 0 for any other.
   [[gnu::always_inline]] uint64_t integer() const {
     if (type() == WireType::kFixed32) return ByteReader(body_).Fixed<uint32_t>().value_or(0);

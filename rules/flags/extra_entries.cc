@@ -21,20 +21,40 @@ using ExtraEntry = tflite::ArraysExtraInfo::Entry;
 // The entries of one request, matched against one of its graphs or, if it has none, against each other.
 struct MatchedEntries {
   const ConverterRequest& request;
+  const ExtraEntries& entries;
   const BoundGraph* bound;
   ExtraInfoReach reach;
+
+  // Says so if it is not.
+  bool IsComplete(Reporter& out) const {
+    if (!reach.is_complete())
+      out.CannotApply(fmt::format("its patterns need more than the limit of {} trials", kMaxPatternTrials));
+    return reach.is_complete();
+  }
 
   static const std::vector<MatchedEntries>& AllIn(const Model& model);
 };
 
+struct AllExtraEntries {
+  explicit AllExtraEntries(const Model& model) {
+    for (const ConverterRequest& request : ConverterRequest::AllIn(model))
+      by_request.try_emplace(&request, request.extra_info());
+  }
+
+  std::map<const ConverterRequest*, ExtraEntries> by_request;
+};
+
 struct AllMatchedEntries {
   explicit AllMatchedEntries(const Model& model) {
+    const auto add = [&](const ConverterRequest& request, const BoundGraph* bound) {
+      const ExtraEntries& entries = model.Derived<AllExtraEntries>().by_request.at(&request);
+      all.push_back({request, entries, bound, {entries, bound != nullptr ? &bound->program->top() : nullptr}});
+    };
     for (const ConverterRequest& request : ConverterRequest::AllIn(model)) {
-      if (request.sources.empty()) all.push_back({request, nullptr, {request.extra_info(), nullptr}});
+      if (request.sources.empty()) add(request, nullptr);
     }
     for (const BoundGraph& bound : BoundGraph::AllIn(model)) {
-      if (bound.program != nullptr)
-        all.push_back({bound.request, &bound, {bound.request.extra_info(), &bound.program->top()}});
+      if (bound.program != nullptr) add(bound.request, &bound);
     }
   }
 
@@ -53,10 +73,14 @@ std::string DescribeExtraEntry(const ExtraEntry& entry) {
   return SelectorOf(entry).empty() ? "an extra-info entry" : fmt::format("the entry for '{}'", SelectorOf(entry));
 }
 
-void ExtraEntriesAreValid(const ConverterRequest& request, Reporter& out) {
-  for (const ExtraEntry& entry : request.extra_info().entries()) {
-    const std::string defect = ExtraInfoDefect(entry);
-    if (!defect.empty()) out.Add(request.Where(entry), SelectorOf(entry), "{} {}", DescribeExtraEntry(entry), defect);
+void ExtraEntriesAreValid(const Model& model, Reporter& out) {
+  for (const ConverterRequest& request : ConverterRequest::AllIn(model)) {
+    const ExtraEntries& entries = model.Derived<AllExtraEntries>().by_request.at(&request);
+    for (int i = 0; i < entries.info().entries_size(); ++i) {
+      const ExtraEntry& entry = entries.info().entries(i);
+      if (!entries.DefectOf(i).empty())
+        out.Add(request.Where(entry), SelectorOf(entry), "{} {}", DescribeExtraEntry(entry), entries.DefectOf(i));
+    }
   }
 }
 
@@ -84,6 +108,7 @@ std::pair<std::string, std::string> FirstDisagreement(const ExtraEntry& earlier,
 void ExtraEntriesAgree(const MatchedEntries& matched, Reporter& out) {
   // Keeps thousands of entries for one array from taking quadratic time.
   constexpr size_t kMostCompared = 64;
+  if (!matched.IsComplete(out)) return;
   const tflite::ArraysExtraInfo& info = matched.request.extra_info();
   std::map<int, std::string> messages;  // By the later entry.
   for (const ExtraInfoReach::Group& group : matched.reach.groups()) {
@@ -108,11 +133,11 @@ void ExtraEntriesAgree(const MatchedEntries& matched, Reporter& out) {
 }
 
 void ExtraEntriesReachArrays(const MatchedEntries& matched, Reporter& out) {
-  if (matched.bound == nullptr) return;
+  if (matched.bound == nullptr || !matched.IsComplete(out)) return;
   const tflite::ArraysExtraInfo& info = matched.request.extra_info();
   const std::string& model = matched.bound->model.path();
   for (int i = 0; i < info.entries_size(); ++i) {
-    if (!matched.reach.IsValid(i) || matched.reach.ReachesAny(i)) continue;
+    if (!matched.entries.IsValid(i) || matched.reach.ReachesAny(i)) continue;
     const ExtraEntry& entry = info.entries(i);
     if (entry.name().empty()) {
       out.Add(matched.request.Where(entry, "name_regexp"), entry.name_regexp(),

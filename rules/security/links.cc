@@ -3,7 +3,7 @@
 
 #include "base/path.h"
 #include "engine/rule.h"
-#include "formats/converter/request.h"
+#include "formats/converter/load_requests.h"
 #include "model/model.h"
 
 namespace modellint {
@@ -14,7 +14,7 @@ void FilesLieInside(const Model& model, Reporter& out) {
     return fmt::format("{} files lie outside the checked folder, behind symbolic links: {}", count, names);
   }});
   for (const ModelFile& file : model.Files()) {
-    if (!model.IsOutside(file.path)) continue;
+    if (!model.IsOutside(file.path) || !model.Derived<ConverterRequests>().is_first_part()) continue;
     out.Add(InFile(file.path), NameOf(file.path), "'{}' lies outside the checked folder, behind a symbolic link",
             NameOf(file.path))
         .Because(cause);

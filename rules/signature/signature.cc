@@ -16,6 +16,7 @@
 #include "formats/tensorflow/graph/graph.h"
 #include "formats/tensorflow/graph/program.h"
 #include "formats/tensorflow/graph/signatures.h"
+#include "formats/tensorflow/served/shared_trunk.h"
 #include "model/dtype.h"
 #include "model/shape.h"
 #include "rules/common/graph_wording.h"
@@ -148,11 +149,9 @@ bool HasBrokenPort(const std::vector<SignaturePort>& ports) {
 
 void PlaceholdersAreFed(const Signature& signature, Reporter& out) {
   if (HasBrokenPort(PortsOfSignature(signature))) return;
-  const Reach served = signature.Served(/*enter_functions=*/false);
   std::vector<std::string_view> unfed;
-  for (const Node* node : served.nodes()) {
-    const bool is_placeholder = node->op() == "Placeholder" || node->op() == "PlaceholderV2";
-    if (is_placeholder && !node->is_ambiguous()) unfed.emplace_back(node->name());
+  for (const Node* node : UnfedPlaceholdersOf(signature)) {
+    if (!node->is_ambiguous()) unfed.emplace_back(node->name());
   }
   if (unfed.empty()) return;
   std::ranges::sort(unfed);

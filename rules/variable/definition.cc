@@ -69,8 +69,9 @@ void VariableNamesResolve(const Variable& variable, Reporter& out) {
     return false;
   };
   if (resolves("variable_name", def.variable_name(), def.is_resource()) &&
-      resolves("initializer_name", def.initializer_name(), false) &&
-      resolves("snapshot_name", SnapshotNameOf(def), false) && !def.initial_value_name().empty()) {
+      (variable.initializer != nullptr || resolves("initializer_name", def.initializer_name(), false)) &&
+      (variable.snapshot != nullptr || resolves("snapshot_name", SnapshotNameOf(def), false)) &&
+      !def.initial_value_name().empty()) {
     resolves("initial_value_name", def.initial_value_name(), false);
   }
 }
@@ -106,14 +107,13 @@ void VariableKindFitsNode(const Variable& variable, Reporter& out) {
 
 void VariableRefersToItself(const Variable& variable, Reporter& out) {
   if (!IsResolvedVariable(variable) || !IsVariableNode(*variable.node)) return;
-  const Graph& graph = variable.program->top();
-  const Node* read = VariableBehind(GraphElementNamed(graph, variable.def->snapshot_name()));
+  const Node* read = VariableBehind(variable.snapshot);
   if (read != nullptr && read != variable.node) {
     out.Add(variable.FieldPlace("snapshot_name"), variable.name(),
             "the snapshot '{}' of variable '{}' reads variable '{}', so expressions get that one's value",
             variable.def->snapshot_name(), variable.name(), read->name());
   }
-  const Node* initializer = GraphElementNamed(graph, variable.def->initializer_name());
+  const Node* initializer = variable.initializer;
   if (initializer == nullptr || !IsAssignNode(*initializer)) return;
   const Node* assigned = VariableBehind(initializer->InputNode(0));
   if (assigned != nullptr && assigned != variable.node) {

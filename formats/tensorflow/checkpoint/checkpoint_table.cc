@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/huge_pages.h"
 #include "base/limits.h"
 #include "base/path.h"
 #include "formats/tensorflow/checkpoint/checkpoint_files.h"
@@ -30,10 +31,13 @@ std::optional<Fault> ExplainStateFile(const File& file) {
 
 }  // namespace
 
-bool VisitCheckpointTable(const std::string& path, StoredCheckpoint& stored, const RowVisitor& visit) {
+bool VisitCheckpointTable(const std::string& path, StoredCheckpoint& stored, const RowVisitor& visit,
+                          const LargeRowVisitor& visit_large) {
   const auto file = stored.tree->Open(path);
   const auto earlier_faults = static_cast<ptrdiff_t>(stored.faults.size());
-  const TableStatus status = file ? ReadTable(*file, visit) : TableError{file.error().message, true};
+  constexpr uint64_t kGrowthOfIndex = 8;
+  if (file && stored.format == StoredCheckpoint::Format::kV2) ExpectHeapFor(file->size(), kGrowthOfIndex);
+  const TableStatus status = file ? ReadTable(*file, visit, {}, visit_large) : TableError{file.error().message, true};
   if (status) return true;
 
   stored.faults.erase(stored.faults.begin() + earlier_faults, stored.faults.end());

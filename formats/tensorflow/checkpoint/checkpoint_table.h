@@ -15,7 +15,8 @@ namespace modellint {
 
 // Visits the rows of one of the checkpoint's tables. If the table is at fault, that replaces whatever faults the
 // visitor added, and the result is false.
-bool VisitCheckpointTable(const std::string& path, StoredCheckpoint& stored, const RowVisitor& visit);
+bool VisitCheckpointTable(const std::string& path, StoredCheckpoint& stored, const RowVisitor& visit,
+                          const LargeRowVisitor& visit_large = nullptr);
 
 // Each gives the end of a sentence about the file or the tensor, or nothing if all is well.
 std::optional<std::string> CheckpointVersionProblem(const tensorflow::VersionDef& version);

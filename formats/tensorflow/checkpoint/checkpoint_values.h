@@ -14,9 +14,9 @@ class CheckpointValues {
   explicit CheckpointValues(const Model& model) : tree_(model.tree()), checkpoint_(Checkpoint::Of(model)) {}
 
   TensorCoding CodingOf(const StoredTensor& tensor) const;
+  Result<File> Open(const StoredTensor& tensor) const;
 
  private:
-  Result<File> Open(const StoredTensor& tensor) const;
   Result<File> OpenV1(const StoredTensor& tensor) const;
   // Of a V2 tensor that is stored whole, or of a piece.
   Result<File> OpenEntry(const StoredTensor& entry) const;

@@ -8,6 +8,7 @@
 
 #include "base/byte_reader.h"
 #include "base/crc32c.h"
+#include "base/file_window.h"
 #include "base/text.h"
 
 namespace modellint {
@@ -36,7 +37,9 @@ TableError BlockError(const BlockHandle& block, std::string_view predicate) {
 // Steps through the rows of one block.
 class BlockRows {
  public:
-  explicit BlockRows(std::string_view content) : key_budget_(content.size() * kMaxKeyExpansion) {
+  // `left_out` bytes at the end of the last row's value are not in `content`.
+  explicit BlockRows(std::string_view content, uint64_t left_out = 0)
+      : left_out_(left_out), key_budget_((content.size() + left_out) * kMaxKeyExpansion) {
     if (content.size() < sizeof(uint32_t)) return;
     content.remove_suffix(sizeof(uint32_t));
     const uint64_t restarts = ByteReader({content.data() + content.size(), 4}).Fixed<uint32_t>().value_or(0);
@@ -59,7 +62,8 @@ class BlockRows {
     const auto value_size = rows_.Varint();
     if (!shared || !fresh_size || !value_size || *shared > (restart ? 0 : key_.size())) return Refuse(kUndecodable);
     const auto fresh = rows_.Bytes(*fresh_size);
-    const auto value = rows_.Bytes(*value_size);
+    is_cut_ = left_out_ > 0 && *value_size == rows_.rest().size() + left_out_;
+    const auto value = rows_.Bytes(*value_size - (is_cut_ ? left_out_ : 0));
     if (!fresh || !value) return Refuse(kUndecodable);
     if (started_ && *fresh <= std::string_view(key_).substr(*shared)) return Refuse("has keys that are out of order");
     key_.resize(*shared);
@@ -73,6 +77,8 @@ class BlockRows {
 
   const std::string& key() const { return key_; }
   std::string_view value() const { return value_; }
+  // Whether the value goes on in the bytes that were left out.
+  bool is_cut() const { return is_cut_; }
   std::string_view problem() const { return problem_; }
 
  private:
@@ -87,7 +93,9 @@ class BlockRows {
   ByteReader restarts_{{}};
   std::optional<uint32_t> next_restart_;
   size_t size_ = 0;
+  uint64_t left_out_;
   size_t key_budget_;
+  bool is_cut_ = false;
   bool started_ = false;
   std::string key_;
   std::string_view value_;
@@ -96,7 +104,8 @@ class BlockRows {
 
 class TableReader {
  public:
-  TableReader(const File& file, const RowVisitor& visit) : file_(file), visit_(visit) {}
+  TableReader(const File& file, const RowVisitor& visit, const LargeRowVisitor& visit_large)
+      : file_(file), visit_(visit), visit_large_(visit_large) {}
 
   TableStatus Read(std::string_view from) {
     const auto index = ReadFooter();
@@ -139,11 +148,45 @@ class TableReader {
     return *index;
   }
 
+  bool Fits(const BlockHandle& block) const {
+    const uint64_t end = file_.size() - kTableFooterBytes;
+    return block.offset <= end && block.size <= end - block.offset &&
+           end - block.offset - block.size >= kBlockTrailerBytes;
+  }
+
+  // Reads the start and the end of a plain block that ends in one long row, and gives how many bytes lie between them.
+  // 0 for any other block, which has to be read whole.
+  Result<uint64_t, TableError> ReadAroundLargeRow(const BlockHandle& block) {
+    constexpr size_t kPartBytes = kLargestHeldBlock / 2;
+    if (!visit_large_ || block.size <= kLargestHeldBlock || !Fits(block)) return uint64_t{0};
+    const Result<std::string> head = file_.Read(block.offset, kPartBytes);
+    const Result<std::string> tail =
+        file_.Read(block.offset + block.size - kPartBytes, kPartBytes + kBlockTrailerBytes);
+    if (!head || !tail) return TableError{(head ? tail : head).error().message, true};
+
+    FileWindow window(file_, block.offset + block.size + 1);
+    uint32_t crc = 0;
+    window.ForEachPart(block.offset, block.size + 1, [&](std::string_view part) { crc = ExtendCrc32c(crc, part); });
+    if (window.error()) return TableError{window.error()->message, true};
+    if (ByteReader(std::string_view(*tail).substr(kPartBytes + 1)).Fixed<uint32_t>() != MaskCrc32c(crc))
+      return BlockError(block, "fails its checksum");
+
+    stored_ = *head + tail->substr(0, kPartBytes);
+    const uint64_t left_out = block.size - stored_.size();
+    BlockRows rows(stored_, left_out);
+    while (rows.Next() && !rows.is_cut()) {
+    }
+    const bool spans_the_gap = rows.problem().empty() && rows.is_cut() &&
+                               rows.value().data() <= stored_.data() + kPartBytes &&
+                               rows.value().data() + rows.value().size() >= stored_.data() + kPartBytes;
+    return (*tail)[kPartBytes] == 0 && spans_the_gap ? left_out : 0;
+  }
+
   // The view lasts until the next call.
   Result<std::string_view, TableError> ReadBlock(const BlockHandle& block) {
-    const uint64_t end = file_.size() - kTableFooterBytes;
-    if (block.offset > end || block.size > end - block.offset || end - block.offset - block.size < kBlockTrailerBytes) {
-      return BlockError(block, fmt::format("claims {} bytes, but the blocks end at byte {}", block.size, end));
+    if (!Fits(block)) {
+      return BlockError(block, fmt::format("claims {} bytes, but the blocks end at byte {}", block.size,
+                                           file_.size() - kTableFooterBytes));
     }
     stored_.resize(block.size + kBlockTrailerBytes);
     if (const Status read = file_.ReadAt(block.offset, stored_); !read) return TableError{read.error().message, true};
@@ -165,15 +208,20 @@ class TableReader {
 
   // TensorFlow finds a key by the separators, so each must lie between its block's keys and the next block's.
   TableStatus VisitBlock(const BlockHandle& block, const std::string& separator) {
-    const auto content = ReadBlock(block);
+    const auto left_out = ReadAroundLargeRow(block);
+    if (!left_out) return left_out.error();
+    const auto content = *left_out > 0 ? std::string_view(stored_) : ReadBlock(block);
     if (!content) return content.error();
-    BlockRows rows(*content);
+    BlockRows rows(*content, *left_out);
     bool first = true;
     while (!stopped_ && rows.Next()) {
       if (std::exchange(first, false) && last_separator_ && rows.key() <= *last_separator_) {
         return BlockError(block, "has keys that are out of order");
       }
-      stopped_ = !visit_(rows.key(), rows.value());
+      const FileRange value{block.offset + static_cast<uint64_t>(rows.value().data() - content->data()),
+                            rows.value().size() + *left_out};
+      stopped_ = rows.is_cut() ? !visit_large_(rows.key(), file_.Part(file_.path(), value))
+                               : !visit_(rows.key(), rows.value());
     }
     if (!rows.problem().empty()) return BlockError(block, rows.problem());
     if (rows.key() > separator) return BlockError(block, "has keys that are out of order");
@@ -183,6 +231,7 @@ class TableReader {
 
   const File& file_;
   const RowVisitor& visit_;
+  const LargeRowVisitor& visit_large_;
   std::string stored_;
   std::string plain_;
   std::optional<std::string> last_separator_;
@@ -191,8 +240,9 @@ class TableReader {
 
 }  // namespace
 
-TableStatus ReadTable(const File& file, const RowVisitor& visit, std::string_view from) {
-  return TableReader(file, visit).Read(from);
+TableStatus ReadTable(const File& file, const RowVisitor& visit, std::string_view from,
+                      const LargeRowVisitor& visit_large) {
+  return TableReader(file, visit, visit_large).Read(from);
 }
 
 }  // namespace modellint

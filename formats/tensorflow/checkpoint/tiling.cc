@@ -1,10 +1,10 @@
 #include "formats/tensorflow/checkpoint/tiling.h"
 
 #include <algorithm>
+#include <array>
 #include <iterator>
 #include <map>
 #include <numeric>
-#include <tuple>
 
 #include "model/shape.h"
 
@@ -14,7 +14,29 @@ namespace {
 using SliceIds = std::vector<size_t>;
 using OverlapPair = std::optional<Tiling::Pair>;
 
-// Slices that differ along one or two axes are swept in n log n. Others are first halved by planes.
+// A stable radix sort, which takes linear time. No position is negative.
+template <typename Item>
+void SortByPosition(std::vector<Item>& items, int64_t Item::*position) {
+  constexpr size_t kFewItems = 256;
+  constexpr unsigned kDigitBits = 8;
+  if (items.size() <= kFewItems) {
+    std::ranges::stable_sort(items, {}, position);
+    return;
+  }
+  uint64_t used_bits = 0;
+  for (const Item& item : items) used_bits |= static_cast<uint64_t>(item.*position);
+  std::vector<Item> sorted(items.size());
+  for (unsigned shift = 0; shift < 64 && used_bits >> shift != 0; shift += kDigitBits) {
+    const auto digit_of = [&](const Item& item) { return static_cast<uint8_t>(item.*position >> shift); };
+    std::array<size_t, size_t{1} << kDigitBits> places{};
+    for (const Item& item : items) ++places[digit_of(item)];
+    std::exclusive_scan(places.begin(), places.end(), places.begin(), size_t{0});
+    for (const Item& item : items) sorted[places[digit_of(item)]++] = item;
+    items.swap(sorted);
+  }
+}
+
+// Slices that differ along one or two axes are swept. Others are first halved by planes.
 class OverlapSearch {
  public:
   explicit OverlapSearch(const Tiling& tiling) : tiling_(tiling) {}
@@ -24,7 +46,7 @@ class OverlapSearch {
     std::iota(all.begin(), all.end(), size_t{0});
     pending_.push_back(std::move(all));
     while (!pending_.empty() && steps_ <= kMaxOverlapSteps) {
-      SliceIds slices = std::move(pending_.back());
+      const SliceIds slices = std::move(pending_.back());
       pending_.pop_back();
       if (const OverlapPair pair = Search(slices)) return OverlapPair(std::minmax(pair->first, pair->second));
     }
@@ -39,7 +61,7 @@ class OverlapSearch {
     size_t larger_side = 0;
   };
 
-  OverlapPair Search(SliceIds& slices) {
+  OverlapPair Search(const SliceIds& slices) {
     constexpr size_t kFewSlices = 8;
     if (slices.size() < 2) return std::nullopt;
     const std::vector<size_t> axes = SeparatingAxes(slices);
@@ -65,14 +87,19 @@ class OverlapSearch {
     return axes;
   }
 
-  void SortByStart(SliceIds& slices, size_t axis) const {
-    std::ranges::sort(slices, {}, [&](size_t slice) { return std::pair(tiling_.Start(slice, axis), slice); });
-  }
-
-  OverlapPair SweepLine(SliceIds& slices, size_t axis) const {
-    SortByStart(slices, axis);
-    for (size_t i = 1; i < slices.size(); ++i) {
-      if (tiling_.Start(slices[i], axis) < tiling_.End(slices[i - 1], axis)) return {{slices[i - 1], slices[i]}};
+  // The sweeps sort copies of what they compare, since many slices fit no cache.
+  OverlapPair SweepLine(const SliceIds& slices, size_t axis) const {
+    struct Span {
+      int64_t start;
+      int64_t end;
+      size_t slice;
+    };
+    std::vector<Span> spans;
+    spans.reserve(slices.size());
+    for (const size_t slice : slices) spans.push_back({tiling_.Start(slice, axis), tiling_.End(slice, axis), slice});
+    SortByPosition(spans, &Span::start);
+    for (size_t i = 1; i < spans.size(); ++i) {
+      if (spans[i].start < spans[i - 1].end) return {{spans[i - 1].slice, spans[i].slice}};
     }
     return std::nullopt;
   }
@@ -80,26 +107,34 @@ class OverlapSearch {
   // Until an overlap is found, the slices that cross the sweep line are disjoint along it: a new one can only meet its
   // two neighbours.
   OverlapPair SweepPlane(const SliceIds& slices, size_t along, size_t across) const {
-    std::vector<std::tuple<int64_t, bool, size_t>> events;  // At one position, ends come before starts.
+    struct Event {
+      int64_t position;
+      int64_t start;  // Across.
+      int64_t end;
+      size_t slice;
+      bool enters;
+    };
+    std::vector<Event> events;
     events.reserve(2 * slices.size());
-    for (const size_t slice : slices) {
-      events.emplace_back(tiling_.Start(slice, along), true, slice);
-      events.emplace_back(tiling_.End(slice, along), false, slice);
+    // At one position, ends come before starts.
+    for (const bool enters : {false, true}) {
+      for (const size_t slice : slices) {
+        events.push_back({enters ? tiling_.Start(slice, along) : tiling_.End(slice, along),
+                          tiling_.Start(slice, across), tiling_.End(slice, across), slice, enters});
+      }
     }
-    std::ranges::sort(events);
-    std::map<int64_t, size_t> crossing;
-    for (const auto& [position, starts, slice] : events) {
-      const int64_t start = tiling_.Start(slice, across);
-      const auto next = crossing.lower_bound(start);
-      if (!starts) {
+    SortByPosition(events, &Event::position);
+    std::map<int64_t, const Event*> crossing;
+    for (const Event& event : events) {
+      const auto next = crossing.lower_bound(event.start);
+      if (!event.enters) {
         crossing.erase(next);
         continue;
       }
-      if (next != crossing.end() && next->first < tiling_.End(slice, across)) return {{next->second, slice}};
-      if (next != crossing.begin() && tiling_.End(std::prev(next)->second, across) > start) {
-        return {{std::prev(next)->second, slice}};
-      }
-      crossing.emplace_hint(next, start, slice);
+      if (next != crossing.end() && next->first < event.end) return {{next->second->slice, event.slice}};
+      if (next != crossing.begin() && std::prev(next)->second->end > event.start)
+        return {{std::prev(next)->second->slice, event.slice}};
+      crossing.emplace_hint(next, event.start, &event);
     }
     return std::nullopt;
   }

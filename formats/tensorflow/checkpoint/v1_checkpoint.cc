@@ -14,38 +14,13 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "formats/tensorflow/checkpoint/checkpoint_table.h"
-#include "formats/tensorflow/value_list.h"
+#include "formats/tensorflow/checkpoint/v1_record.h"
+#include "model/file_fault.h"
 #include "model/protobuf/protobuf_compat.h"
 #include "proto/checkpoint.pb.h"
 
 namespace modellint {
 namespace {
-
-// Nothing if the list of a complex type holds half a number.
-std::optional<int64_t> V1ValueCount(DataType dtype, const tensorflow::TensorProto& data) {
-  const auto pairs = [](int parts) { return parts % 2 == 0 ? std::optional<int64_t>(parts / 2) : std::nullopt; };
-  switch (dtype) {
-    case tensorflow::DT_FLOAT:
-      return data.float_val_size();
-    case tensorflow::DT_DOUBLE:
-      return data.double_val_size();
-    case tensorflow::DT_HALF:
-    case tensorflow::DT_BFLOAT16:
-      return data.half_val_size();
-    case tensorflow::DT_COMPLEX64:
-      return pairs(data.scomplex_val_size());
-    case tensorflow::DT_COMPLEX128:
-      return pairs(data.dcomplex_val_size());
-    case tensorflow::DT_INT64:
-      return data.int64_val_size();
-    case tensorflow::DT_BOOL:
-      return data.bool_val_size();
-    case tensorflow::DT_STRING:
-      return data.string_val_size();
-    default:
-      return data.int_val_size();
-  }
-}
 
 class V1Reader {
  public:
@@ -74,15 +49,30 @@ class V1Reader {
   void ReadFile(const std::string& path) {
     awaited_.clear();
     bool has_list = false;
-    const bool whole = VisitCheckpointTable(path, stored_, [&](std::string_view key, std::string_view value) {
+    const auto visit = [&](std::string_view key, std::string_view value) {
       if (key.empty()) {
         has_list = true;
         ReadList(path, value);
-      } else if (read_data_) {
-        ReadRecord(path, key, value);
+      } else if (StoredTensor* piece = read_data_ ? TakeAwaited(key) : nullptr) {
+        JudgeRecord(path, *piece, ReadV1Record(piece->dtype, value));
       }
       return read_data_;
-    });
+    };
+    std::optional<Error> unreadable;
+    const auto visit_large = [&](std::string_view key, const File& value) {
+      if (key.empty()) {
+        const Result<std::string> list = value.Read(0, value.size());
+        if (list) return visit(key, *list);
+        unreadable = list.error();
+      } else if (StoredTensor* piece = TakeAwaited(key)) {
+        const Result<V1Record> record = ReadV1Record(piece->dtype, value);
+        if (record) JudgeRecord(path, *piece, *record);
+        if (!record) unreadable = record.error();
+      }
+      return !unreadable;
+    };
+    const bool whole = VisitCheckpointTable(path, stored_, visit, visit_large);
+    if (unreadable) return stored_.file_faults.push_back(Unreadable(path, *unreadable));
     if (whole && !has_list) AddBadEntry(path, NameOf(path), fmt::format("'{}' has no list of tensors", NameOf(path)));
     if (!whole || !read_data_) return;
     for (const auto& [prefix, pieces] : awaited_) {
@@ -139,23 +129,20 @@ class V1Reader {
     return piece == tensor->second.end() ? nullptr : tensor->second.extract(piece).mapped();
   }
 
-  void ReadRecord(const std::string& path, std::string_view key, std::string_view bytes) {
-    StoredTensor* piece = TakeAwaited(key);
-    if (piece == nullptr) return;
-    tensorflow::SavedTensorSlices record;
-    if (!ParseBinary(bytes, record)) {
-      return AddBadEntry(path, piece->name, fmt::format("the record of tensor '{}' does not parse", piece->name));
+  void JudgeRecord(const std::string& path, StoredTensor& piece, const V1Record& record) {
+    if (!record.parses) {
+      return AddBadEntry(path, piece.name, fmt::format("the record of tensor '{}' does not parse", piece.name));
     }
-    const tensorflow::TensorProto& data = record.data().data();
-    const auto count = V1ValueCount(piece->dtype, data);
-    if (count != ElementCount(piece->dims)) {
-      return AddBadEntry(path, piece->name,
-                         fmt::format("the record of tensor '{}' holds {}, but its shape {} needs {}", piece->name,
-                                     count ? Counted(*count, "value") : "half a complex number",
-                                     piece->shape().ToString(), ElementCount(piece->dims).value_or(0)));
+    const int64_t parts = IsComplexType(piece.dtype) ? 2 : 1;
+    const bool is_whole = record.numbers % parts == 0;
+    if (!is_whole || record.numbers / parts != ElementCount(piece.dims)) {
+      return AddBadEntry(path, piece.name,
+                         fmt::format("the record of tensor '{}' holds {}, but its shape {} needs {}", piece.name,
+                                     is_whole ? Counted(record.numbers / parts, "value") : "half a complex number",
+                                     piece.shape().ToString(), ElementCount(piece.dims).value_or(0)));
     }
-    for (const std::string& text : data.string_val()) piece->size += static_cast<int64_t>(text.size());
-    if (CanBeNonFinite(piece->dtype)) stored_.scans[piece] = ScanValueList(piece->dtype, data);
+    piece.size += record.string_bytes;
+    if (CanBeNonFinite(piece.dtype)) stored_.scans[&piece] = record.scan;
   }
 
   // V1 stores even a whole tensor as a slice.

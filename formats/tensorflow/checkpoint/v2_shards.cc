@@ -68,8 +68,7 @@ EntryReading ReadEntryBytes(const StoredTensor& entry, uint64_t skip, bool big_e
   EntryReading reading{&entry, std::min(EntrySize(entry) - skip, kBytesPerTask)};
   uint32_t crc = 0;
   window.ForEachPart(static_cast<uint64_t>(entry.offset) + skip, reading.size, [&](std::string_view part) {
-    crc = ExtendCrc32c(crc, part);
-    reading.scan.Append(ScanValues(entry.dtype, part, big_endian));
+    reading.scan.Append(ScanAndChecksum(entry.dtype, part, big_endian, crc));
   });
   reading.crc = crc;
   return reading;

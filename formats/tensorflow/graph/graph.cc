@@ -1,15 +1,11 @@
 #include "formats/tensorflow/graph/graph.h"
 
-#include <algorithm>
 #include <limits>
 
 #include <fmt/core.h>
 
 #include "base/text.h"
-#include "formats/tensorflow/graph/op_registry.h"
-#include "formats/tensorflow/graph/other_runtimes.h"
 #include "formats/tensorflow/graph/program.h"
-#include "formats/tensorflow/graph/releases.h"
 
 namespace modellint {
 namespace {
@@ -38,20 +34,17 @@ void ResolveOutput(std::string_view output, std::optional<int64_t> index, Source
   source.status = Source::Status::kResolved;
   source.count = index ? 1 : -1;
   if (node.is_ambiguous()) return;
-  if (const auto range = node.output_ports().RangeOf(output)) {
-    if (index >= range->count) {
-      source.status = Source::Status::kNoSuchPort;
-      return;
-    }
-    source.port = range->first + index.value_or(0);
-    source.count = index ? 1 : range->count;
-    if (source.count > 0) source.type = node.output_ports().TypeAt(source.port);
-  } else if (node.op_def() != nullptr) {
-    const auto& outputs = node.op_def()->output_arg();
-    if (std::none_of(outputs.begin(), outputs.end(), [&](const auto& arg) { return arg.name() == output; })) {
-      source.status = Source::Status::kNoSuchOutput;
-    }
+  const auto found = node.form().FindOutput(output);
+  if (!found) source.status = Source::Status::kNoSuchOutput;
+  const std::optional<Ports::Range> range = found.value_or(std::nullopt);
+  if (!range) return;
+  if (index >= range->count) {
+    source.status = Source::Status::kNoSuchPort;
+    return;
   }
+  source.port = range->first + index.value_or(0);
+  source.count = index ? 1 : range->count;
+  if (source.count > 0) source.type = node.output_ports().TypeAt(source.port);
 }
 
 struct NodeNameAt {
@@ -64,39 +57,6 @@ struct ArgumentNameAt {
   std::string_view operator()(size_t position) const {
     return graph.function()->signature().input_arg(static_cast<int>(position)).name();
   }
-};
-
-// Expands the inputs and outputs of one node after another. Their Ports are made last, when the runs no longer move.
-class PortExpansions {
- public:
-  PortExpansions(size_t nodes, std::vector<PortRun>& runs) : runs_(runs) {
-    expansions_.reserve(2 * nodes);
-    runs_.reserve(3 * nodes);
-  }
-
-  void Add(const Node& node) {
-    const tensorflow::OpDef* op = node.op_def();
-    const bool inputs = op != nullptr && ExpandArgs(*op, op->input_arg(), node.def().attr(), runs_);
-    expansions_.push_back({runs_.size(), inputs});
-    const bool outputs = op != nullptr && ExpandArgs(*op, op->output_arg(), node.def().attr(), runs_);
-    expansions_.push_back({runs_.size(), outputs});
-  }
-
-  Ports TakeNext() {
-    const size_t begin = next_ > 0 ? expansions_[next_ - 1].end : 0;
-    const Expansion& expansion = expansions_[next_++];
-    return expansion.known ? Ports(std::span(runs_).subspan(begin, expansion.end - begin)) : Ports();
-  }
-
- private:
-  struct Expansion {
-    size_t end;
-    bool known;
-  };
-
-  std::vector<PortRun>& runs_;
-  std::vector<Expansion> expansions_;
-  size_t next_ = 0;
 };
 
 }  // namespace
@@ -170,61 +130,18 @@ std::vector<const Graph*> Graph::AllIn(const Model& model) {
   return graphs;
 }
 
-Graph::Operation Graph::OperationNamed(std::string_view op) const {
-  if (IsOpenCvGraph(program_.model())) return {};
-  const tensorflow::OpDef* registered = TargetOps(program_.model()).Find(op);
-  const Graph* function = op.empty() ? nullptr : program_.FindFunction(op);
-  if (function == nullptr) return {.op_def = registered};
-  return {.op_def = registered == nullptr ? &function->function()->signature() : nullptr, .callee = function};
-}
-
-void Graph::IndexName(const Node& node) {
-  Node& first = nodes_[node_index_.Add(node.index(), NodeNameAt{*this})];
-  if (&first != &node) first.is_ambiguous_ = true;
-  if (&first != &node || FindArgument(node.name()) >= 0) duplicates_.push_back(&node);
-}
-
-// All that needs only the node itself is done in one pass, while its messages are in the cache.
-void Graph::Build(std::span<const tensorflow::NodeDef* const> defs, size_t first_id, Operations& operations) {
-  first_id_ = first_id;
-  nodes_.resize(defs.size());
-  node_index_ = NameIndex(defs.size());
+void Graph::IndexNames(std::span<const uint32_t> hashes) {
   const size_t arguments = is_function() ? function_->signature().input_arg_size() : 0;
   argument_index_ = NameIndex(arguments);
   for (size_t i = 0; i < arguments; ++i) argument_index_.Add(i, ArgumentNameAt{*this});
 
-  PortExpansions expansions(defs.size(), runs_);
-  size_t inputs = 0;
-  for (size_t i = 0; i < defs.size(); ++i) {
-    Node& node = nodes_[i];
-    node.def_ = defs[i];
-    node.graph_ = this;
-    node.name_ = node.def().name();
-    const auto [operation, is_new] = operations.try_emplace(node.def().op());
-    if (is_new) {
-      operation->second = OperationNamed(node.def().op());
-      operation->second.name = &node.def().op();
-    }
-    node.op_ = operation->second.name;
-    node.op_def_ = operation->second.op_def;
-    node.callee_ = operation->second.callee;
-    IndexName(node);
-    expansions.Add(node);
-    inputs += node.def().input_size();
-  }
-  for (Node& node : nodes_) {
-    node.input_ports_ = expansions.TakeNext();
-    node.output_ports_ = expansions.TakeNext();
-  }
-  inputs_.reserve(inputs);
-  ResolveInputs();
-}
-
-void Graph::ResolveInputs() {
-  for (Node& node : nodes_) {
-    const size_t begin = inputs_.size();
-    for (const std::string& input : node.def().input()) inputs_.push_back(Resolve(input));
-    node.inputs_ = std::span(inputs_).subspan(begin);
+  constexpr size_t kLead = 16;
+  node_index_ = NameIndex(nodes_.size());
+  for (size_t i = 0; i < nodes_.size(); ++i) {
+    if (i + kLead < hashes.size()) node_index_.Prefetch(hashes[i + kLead]);
+    const size_t first = node_index_.Add(i, hashes[i], NodeNameAt{*this});
+    if (first != i) nodes_[first].is_ambiguous_ = true;
+    if (first != i || FindArgument(nodes_[i].name_view()) >= 0) duplicates_.push_back(&nodes_[i]);
   }
 }
 

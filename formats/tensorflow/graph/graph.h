@@ -6,10 +6,10 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 #include "base/name_index.h"
+#include "formats/tensorflow/graph/node_forms.h"
 #include "formats/tensorflow/graph/ports.h"
 #include "model/dtype.h"
 #include "model/place.h"
@@ -58,10 +58,10 @@ class Node {
   const std::string& name() const { return def_->name(); }
   // These two do not touch the node's message, which in a large graph is seldom in the cache.
   std::string_view name_view() const { return name_; }
-  const std::string& op() const { return *op_; }
+  const std::string& op() const { return *form_->op; }
   Place place() const { return At(*def_); }
   // The position in its graph, and a number below Program::node_count() that no other node of the program has.
-  size_t index() const;
+  size_t index() const { return index_; }
   size_t id() const;
 
   // Whether a later node has the same name, so that an input which names it may mean either.
@@ -69,9 +69,9 @@ class Node {
 
   // The registered op, or the signature of the function that is called. Null for an unknown op, and for a name that is
   // both an op's and a function's.
-  const tensorflow::OpDef* op_def() const { return op_def_; }
+  const tensorflow::OpDef* op_def() const { return form_->op_def; }
   // The function that `op` names.
-  const Graph* callee() const { return callee_; }
+  const Graph* callee() const { return form_->callee; }
   // The callee, and each library function that an attr names.
   std::vector<const Graph*> ReferencedFunctions() const;
 
@@ -82,8 +82,9 @@ class Node {
   // Its node, or null.
   const Node* InputNode(size_t position) const;
   // What the op takes and gives.
-  const Ports& input_ports() const { return input_ports_; }
-  const Ports& output_ports() const { return output_ports_; }
+  const Ports& input_ports() const { return form_->inputs; }
+  const Ports& output_ports() const { return form_->outputs; }
+  const NodeForm& form() const { return *form_; }
 
   // Defaults are filled in. The typed forms give nothing for a value of another kind.
   const tensorflow::AttrValue* Attr(std::string_view attr) const;
@@ -102,16 +103,14 @@ class Node {
 
  private:
   friend class Graph;
+  friend class Program;
 
   const tensorflow::NodeDef* def_ = nullptr;
   std::string_view name_;
-  const std::string* op_ = nullptr;  // Shared by all nodes of the op.
+  const NodeForm* form_ = nullptr;
   const Graph* graph_ = nullptr;
-  const tensorflow::OpDef* op_def_ = nullptr;
-  const Graph* callee_ = nullptr;
   std::span<const Source> inputs_;
-  Ports input_ports_;
-  Ports output_ports_;
+  uint32_t index_ = 0;
   bool is_ambiguous_ = false;
 };
 
@@ -153,18 +152,8 @@ class Graph {
   friend class Node;
   friend class Program;
 
-  // What each op name stands for. The graphs of a program share it while they are built.
-  struct Operation {
-    const tensorflow::OpDef* op_def = nullptr;
-    const Graph* callee = nullptr;
-    const std::string* name = nullptr;
-  };
-  using Operations = std::unordered_map<std::string_view, Operation>;
-
-  void Build(std::span<const tensorflow::NodeDef* const> defs, size_t first_id, Operations& operations);
-  Operation OperationNamed(std::string_view op) const;
-  void IndexName(const Node& node);
-  void ResolveInputs();
+  // `hashes` are those of the nodes' names.
+  void IndexNames(std::span<const uint32_t> hashes);
   Source ResolveAtTopLevel(std::string_view reference) const;
   Source ResolveInBody(std::string_view reference) const;
 
@@ -172,12 +161,12 @@ class Graph {
   const tensorflow::FunctionDef* function_;
   size_t index_;
   size_t first_id_ = 0;
-  std::vector<Node> nodes_;
-  std::vector<Source> inputs_;
-  std::vector<PortRun> runs_;
+  std::span<Node> nodes_;
   std::vector<const Node*> duplicates_;
   NameIndex node_index_;
   NameIndex argument_index_;
 };
+
+inline size_t Node::id() const { return graph_->first_id_ + index_; }
 
 }  // namespace modellint

@@ -18,13 +18,9 @@ struct AllNodes {
 
 }  // namespace
 
-size_t Node::index() const { return static_cast<size_t>(this - graph_->nodes_.data()); }
-
-size_t Node::id() const { return graph_->first_id_ + index(); }
-
 std::vector<const Graph*> Node::ReferencedFunctions() const {
   std::vector<const Graph*> functions;
-  if (callee_ != nullptr) functions.push_back(callee_);
+  if (callee() != nullptr) functions.push_back(callee());
   const auto add = [&](const tensorflow::NameAttrList& reference) {
     const Graph* function = reference.name().empty() ? nullptr : graph_->program().FindFunction(reference.name());
     if (function != nullptr) functions.push_back(function);
@@ -47,7 +43,7 @@ const Node* Node::InputNode(size_t position) const {
 }
 
 const tensorflow::AttrValue* Node::Attr(std::string_view attr) const {
-  return AttrOrDefault(op_def_, def_->attr(), attr);
+  return AttrOrDefault(op_def(), def_->attr(), attr);
 }
 
 std::optional<int64_t> Node::IntAttr(std::string_view attr) const {

@@ -4,11 +4,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <string_view>
-#include <type_traits>
-#include <unordered_map>
 #include <vector>
 
+#include "base/parallel.h"
 #include "formats/tensorflow/graph/attr_check.h"
 #include "formats/tensorflow/graph/graph.h"
 #include "formats/tensorflow/graph/per_program.h"
@@ -22,15 +22,8 @@ void NoteNodeOnce(NodeSurvey::Nodes& nodes, const Node& node) {
   if (nodes.empty() || nodes.back() != &node) nodes.push_back(&node);
 }
 
-template <typename Key>
-using GroupPositions = std::unordered_map<Key, size_t>;
-
-template <typename Key>
-void AddNodeToGroup(std::vector<NodeSurvey::Nodes>& groups, GroupPositions<Key>& positions,
-                    std::type_identity_t<Key> key, const Node& node) {
-  const auto [position, is_new] = positions.try_emplace(key, groups.size());
-  if (is_new) groups.emplace_back();
-  groups[position->second].push_back(&node);
+void AppendNodes(const NodeSurvey::Nodes& later, NodeSurvey::Nodes& nodes) {
+  nodes.insert(nodes.end(), later.begin(), later.end());
 }
 
 uint64_t FoldIntoHash(uint64_t hash, uint64_t value) {
@@ -78,22 +71,51 @@ size_t FirstBadCharacterOfNodeName(std::string_view name, bool in_function) {
   return at_start ? name.size() : std::string_view::npos;
 }
 
+template <typename Key>
+NodeSurvey::Nodes& NodeSurvey::Groups<Key>::operator[](Key key) {
+  const auto [position, is_new] = positions.try_emplace(key, nodes.size());
+  if (is_new) {
+    nodes.emplace_back();
+    keys.push_back(key);
+  }
+  return nodes[position->second];
+}
+
+template <typename Key>
+void NodeSurvey::Groups<Key>::Append(const Groups& later) {
+  for (size_t i = 0; i < later.keys.size(); ++i) AppendNodes(later.nodes[i], (*this)[later.keys[i]]);
+}
+
 NodeSurvey::NodeSurvey(const Program& program) {
-  GroupPositions<std::string_view> ops;
-  GroupPositions<uint64_t> types;
-  GroupPositions<std::string_view> devices;
-  for (const Graph& graph : program.graphs()) {
-    for (const Node& node : graph.nodes()) {
-      if (node.callee() != nullptr) callers_.push_back(&node);
-      // A function with an op's name must not hide that op.
-      if (node.callee() == nullptr || node.op_def() == nullptr) AddNodeToGroup(by_op_, ops, node.op(), node);
-      if (!node.def().device().empty()) AddNodeToGroup(by_device_, devices, node.def().device(), node);
-      if (FirstBadCharacterOfNodeName(node.name(), graph.is_function()) != std::string_view::npos) {
-        with_bad_name_.push_back(&node);
-      }
-      const uint64_t hash = SurveyAttrs(node);
-      if (node.op_def() != nullptr && node.callee() == nullptr) AddNodeToGroup(by_types_, types, hash, node);
-    }
+  const std::span<const Node> nodes = program.nodes();
+  std::vector<NodeSurvey> later(nodes.size() / kNodesPerTask, NodeSurvey());
+  ParallelForRuns(nodes.size(), kNodesPerTask, [&](size_t begin, size_t end) {
+    NodeSurvey& part = begin == 0 ? *this : later[begin / kNodesPerTask - 1];
+    for (const Node& node : nodes.subspan(begin, end - begin)) part.Add(node);
+  });
+  for (const NodeSurvey& part : later) Append(part);
+}
+
+void NodeSurvey::Add(const Node& node) {
+  if (node.callee() != nullptr) callers_.push_back(&node);
+  // A function with an op's name must not hide that op.
+  if (node.callee() == nullptr || node.op_def() == nullptr) by_op_[node.op()].push_back(&node);
+  if (!node.def().device().empty()) by_device_[node.def().device()].push_back(&node);
+  if (FirstBadCharacterOfNodeName(node.name_view(), node.graph().is_function()) != std::string_view::npos)
+    with_bad_name_.push_back(&node);
+  const uint64_t hash = SurveyAttrs(node);
+  if (node.op_def() != nullptr && node.callee() == nullptr) by_types_[hash].push_back(&node);
+}
+
+void NodeSurvey::Append(const NodeSurvey& later) {
+  by_op_.Append(later.by_op_);
+  by_types_.Append(later.by_types_);
+  by_device_.Append(later.by_device_);
+  for (const auto list :
+       {&NodeSurvey::callers_, &NodeSurvey::with_placeholders_, &NodeSurvey::with_bad_attrs_,
+        &NodeSurvey::with_undeclared_attrs_, &NodeSurvey::with_colocation_, &NodeSurvey::with_gradient_type_,
+        &NodeSurvey::with_too_few_shapes_, &NodeSurvey::with_bad_name_}) {
+    AppendNodes(later.*list, this->*list);
   }
 }
 

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "formats/tensorflow/graph/graph.h"
@@ -21,12 +22,12 @@ class NodeSurvey {
   static const NodeSurvey& Of(const Program& program);
 
   // The nodes of each op, known or not. Calls of library functions are left out.
-  const std::vector<Nodes>& by_op() const { return by_op_; }
+  const std::vector<Nodes>& by_op() const { return by_op_.nodes; }
   // The nodes whose op's name passes `test`.
   template <typename Test>
   Nodes WithOp(const Test& test) const {
     Nodes found;
-    for (const Nodes& nodes : by_op_) {
+    for (const Nodes& nodes : by_op()) {
       if (test(std::string_view(nodes.front()->op()))) found.insert(found.end(), nodes.begin(), nodes.end());
     }
     if (!std::ranges::is_sorted(found, {}, &Node::id)) std::ranges::sort(found, {}, &Node::id);
@@ -35,10 +36,10 @@ class NodeSurvey {
 
   // The nodes of each registered op that have the same types in their attrs, and the same kernel label. It goes by a
   // hash, so two such groups may, very seldom, be one.
-  const std::vector<Nodes>& by_types() const { return by_types_; }
+  const std::vector<Nodes>& by_types() const { return by_types_.nodes; }
 
   // The nodes of each device string but the empty one.
-  const std::vector<Nodes>& by_device() const { return by_device_; }
+  const std::vector<Nodes>& by_device() const { return by_device_.nodes; }
 
   // Direct calls, and nodes with a function as an attr's value.
   const Nodes& callers() const { return callers_; }
@@ -52,13 +53,26 @@ class NodeSurvey {
   const Nodes& with_bad_name() const { return with_bad_name_; }
 
  private:
+  template <typename Key>
+  struct Groups {
+    Nodes& operator[](Key key);
+    void Append(const Groups& later);
+
+    std::vector<Nodes> nodes;
+    std::vector<Key> keys;
+    std::unordered_map<Key, size_t> positions;
+  };
+
+  NodeSurvey() = default;
+  void Add(const Node& node);
+  void Append(const NodeSurvey& later);
   // Gives the hash for by_types().
   uint64_t SurveyAttrs(const Node& node);
   void SurveyInternalAttr(const Node& node, std::string_view name, const tensorflow::AttrValue& value);
 
-  std::vector<Nodes> by_op_;
-  std::vector<Nodes> by_types_;
-  std::vector<Nodes> by_device_;
+  Groups<std::string_view> by_op_;
+  Groups<uint64_t> by_types_;
+  Groups<std::string_view> by_device_;
   Nodes callers_;
   Nodes with_placeholders_;
   Nodes with_bad_attrs_;

@@ -24,10 +24,11 @@ std::string_view EmbeddedOpHistory();
 class OpHistory {
  public:
   struct Definition {
-    std::string_view name;
-    std::string_view bytes;
-    uint16_t since = 0;  // Both are positions in releases(), and inclusive.
-    uint16_t until = 0;
+    size_t position = 0;  // Among all.
+    std::string_view name{};
+    std::string_view bytes{};
+    size_t since = 0;  // Both are positions in releases(), and inclusive.
+    size_t until = 0;
 
     bool IsIn(size_t release) const { return since <= release && release <= until; }
   };
@@ -39,17 +40,30 @@ class OpHistory {
   }
 
   const std::vector<OpRegistry>& releases() const { return releases_; }
-  const std::vector<Definition>& definitions() const { return definitions_; }
+  size_t size() const { return entries_.size(); }
+
+  Definition At(size_t position) const {
+    Definition definition{.position = position, .name = NameIn(entries_[position]), .until = releases_.size() - 1};
+    for (WireFields field(entries_[position]); field.Next();) {
+      if (field.number() == kDef) definition.bytes = field.body();
+      if (field.number() == kSince) definition.since = PositionOf(field.body());
+      if (field.number() == kUntil) definition.until = PositionOf(field.body());
+    }
+    return definition;
+  }
 
   // Oldest first.
-  std::span<const Definition> Named(std::string_view name) const {
-    const auto first = std::ranges::lower_bound(definitions_, name, {}, &Definition::name);
-    const auto last = std::find_if(first, definitions_.end(), [&](const Definition& d) { return d.name != name; });
-    return {first, last};
+  std::vector<Definition> Named(std::string_view name) const {
+    std::vector<Definition> named;
+    for (auto entry = std::ranges::lower_bound(entries_, name, {}, NameIn);
+         entry != entries_.end() && NameIn(*entry) == name; ++entry) {
+      named.push_back(At(static_cast<size_t>(entry - entries_.begin())));
+    }
+    return named;
   }
 
   const tensorflow::OpDef* Parsed(const Definition& definition) {
-    auto& slot = parsed_[static_cast<size_t>(&definition - definitions_.data())];
+    auto& slot = parsed_[definition.position];
     if (const auto* op = slot.load(std::memory_order_acquire)) return op;
     const std::lock_guard lock(mutex_);
     if (const auto* op = slot.load(std::memory_order_relaxed)) return op;
@@ -68,12 +82,12 @@ class OpHistory {
   static constexpr size_t kBytesPerDefinition = 192;
 
   OpHistory() {
-    definitions_.reserve(EmbeddedOpHistory().size() / kBytesPerDefinition);
+    entries_.reserve(EmbeddedOpHistory().size() / kBytesPerDefinition);
     for (WireFields field(EmbeddedOpHistory()); field.Next();) {
       if (field.number() == kRelease) AddRelease(field.body());
-      if (field.number() == kOp) AddDefinition(field.body());
+      if (field.number() == kOp) entries_.push_back(field.body());
     }
-    parsed_ = std::vector<std::atomic<const tensorflow::OpDef*>>(definitions_.size());
+    parsed_ = std::vector<std::atomic<const tensorflow::OpDef*>>(entries_.size());
   }
 
   void AddRelease(std::string_view message) {
@@ -85,24 +99,19 @@ class OpHistory {
     releases_.push_back(release);
   }
 
-  void AddDefinition(std::string_view message) {
-    Definition& definition = definitions_.emplace_back();
-    definition.until = static_cast<uint16_t>(releases_.size() - 1);
-    for (WireFields field(message); field.Next();) {
-      if (field.number() == kDef) definition.bytes = field.body();
-      if (field.number() == kSince) definition.since = PositionOf(field.body());
-      if (field.number() == kUntil) definition.until = PositionOf(field.body());
-    }
-    // The name is the first field of an OpDef.
-    if (WireFields field(definition.bytes); field.Next()) definition.name = field.body();
+  // The OpDef is the first field of an entry, and the name the first of that.
+  static std::string_view NameIn(std::string_view entry) {
+    WireFields outer(entry);
+    WireFields inner(outer.Next() ? outer.body() : std::string_view());
+    return inner.Next() ? inner.body() : std::string_view();
   }
 
-  uint16_t PositionOf(std::string_view release) const {
-    return static_cast<uint16_t>(std::ranges::find(releases_, release, &OpRegistry::release) - releases_.begin());
+  size_t PositionOf(std::string_view release) const {
+    return static_cast<size_t>(std::ranges::find(releases_, release, &OpRegistry::release) - releases_.begin());
   }
 
   std::vector<OpRegistry> releases_;
-  std::vector<Definition> definitions_;
+  std::vector<std::string_view> entries_;                      // Sorted by name.
   std::vector<std::atomic<const tensorflow::OpDef*>> parsed_;  // One for each definition.
   std::mutex mutex_;
   std::deque<tensorflow::OpDef> storage_;
@@ -136,8 +145,8 @@ const tensorflow::OpDef* OpRegistry::Find(std::string_view name) const {
 
 std::vector<std::string_view> OpRegistry::Names() const {
   std::vector<std::string_view> names;
-  for (const auto& definition : OpHistory::Get().definitions()) {
-    if (definition.IsIn(index_)) names.push_back(definition.name);
+  for (size_t i = 0; i < OpHistory::Get().size(); ++i) {
+    if (const auto definition = OpHistory::Get().At(i); definition.IsIn(index_)) names.push_back(definition.name);
   }
   return names;
 }

@@ -7,10 +7,10 @@
 #include <string_view>
 
 #include "formats/tensorflow/graph/attr_check.h"
-#include "formats/tensorflow/graph/canonical_bytes.h"
 #include "formats/tensorflow/graph/constant.h"
 #include "formats/tensorflow/graph/graph.h"
 #include "formats/tensorflow/graph/program.h"
+#include "formats/tensorflow/wire/canonical_bytes.h"
 #include "model/protobuf/document.h"
 #include "model/shape.h"
 

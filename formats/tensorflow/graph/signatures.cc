@@ -6,7 +6,7 @@
 
 namespace modellint {
 
-Reach Signature::Served(bool enter_functions) const {
+std::set<std::pair<const Node*, int64_t>> Signature::Fed() const {
   std::set<std::pair<const Node*, int64_t>> fed;
   for (const auto& input : def.inputs()) {
     for (const std::string_view tensor : TensorNamesOf(input.value())) {
@@ -14,7 +14,13 @@ Reach Signature::Served(bool enter_functions) const {
       if (source.node != nullptr) fed.emplace(source.node, source.port);
     }
   }
-  const auto is_fed = [&](const Source& source) {
+  return fed;
+}
+
+Reach Signature::Served(bool enter_functions, const std::function<bool(const Node&)>& is_left_out) const {
+  const auto fed = Fed();
+  const auto is_cut = [&](const Source& source) {
+    if (is_left_out && source.node != nullptr && is_left_out(*source.node)) return true;
     // Feeding a placeholder also stands in for control edges that leave it.
     const bool from_placeholder =
         source.control && source.node != nullptr && source.node->op().starts_with("Placeholder");
@@ -24,10 +30,10 @@ Reach Signature::Served(bool enter_functions) const {
   for (const auto& output : def.outputs()) {
     for (const std::string_view tensor : TensorNamesOf(output.value())) {
       const Source source = program.top().Resolve(tensor);
-      if (!is_fed(source)) roots.push_back(source.node);
+      if (!is_cut(source)) roots.push_back(source.node);
     }
   }
-  return {program, roots, {.enter_functions = enter_functions, .is_cut = is_fed}};
+  return {program, roots, {.enter_functions = enter_functions, .is_cut = is_cut}};
 }
 
 std::vector<Signature> Signature::AllIn(const Program& program) {

@@ -1,7 +1,11 @@
 #pragma once
 
+#include <cstdint>
+#include <functional>
+#include <set>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "formats/tensorflow/graph/program.h"
@@ -19,8 +23,11 @@ struct Signature {
   const std::string& name;
   const tensorflow::SignatureDef& def;
 
-  // What a request runs: the nodes behind the outputs, as far back as the inputs.
-  Reach Served(bool enter_functions) const;
+  // The nodes and ports of its inputs.
+  std::set<std::pair<const Node*, int64_t>> Fed() const;
+  // What a request runs: the nodes behind the outputs, as far back as the inputs and the nodes that are left out.
+  // served/shared_trunk.h has what does not walk a trunk again for each signature.
+  Reach Served(bool enter_functions, const std::function<bool(const Node&)>& is_left_out = nullptr) const;
 
   static std::vector<Signature> AllIn(const Program& program);
   static std::vector<Signature> AllIn(const Model& model);

@@ -9,6 +9,7 @@
 #include "formats/tensorflow/graph/program.h"
 #include "formats/tensorflow/graph/reach.h"
 #include "formats/tensorflow/graph/signatures.h"
+#include "formats/tensorflow/served/shared_trunk.h"
 #include "model/protobuf/map_entries.h"
 
 namespace modellint {
@@ -49,18 +50,16 @@ std::vector<const Node*> LikelyFetches(const Graph& top) {
 }
 
 std::vector<const Node*> NeededAtTopLevel(const Program& program) {
-  const std::vector<Signature> signatures = Signature::AllIn(program);
   std::vector<const Node*> roots;
-  if (signatures.empty() && !program.is_object_based()) roots = LikelyFetches(program.top());
+  if (Signature::AllIn(program).empty() && !program.is_object_based()) roots = LikelyFetches(program.top());
   roots.push_back(InitOpOf(program));
   if (const tensorflow::MetaGraphDef* meta_graph = program.meta_graph()) {
     roots.push_back(program.top().Find(NodeNameOf(meta_graph->saver_def().restore_op_name())));
   }
   std::vector<const Node*> needed = Reach(program, roots).nodes();
-  for (const Signature& signature : signatures) {
-    const Reach served = signature.Served(/*enter_functions=*/false);
+  ForEachNewlyServed(program, [&](const Signature& /*signature*/, const Reach& served) {
     needed.insert(needed.end(), served.nodes().begin(), served.nodes().end());
-  }
+  });
   return needed;
 }
 

@@ -10,6 +10,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "base/parallel.h"
 #include "formats/tensorflow/checkpoint/slice_group.h"
 #include "formats/tensorflow/restore/variables.h"
 
@@ -56,11 +57,16 @@ std::optional<CheckpointFault> FirstFaultOfSlices(std::span<const SliceInfo> sli
     group.parts.push_back({.name = slice.name(),
                            .message = slice.def,
                            .full_dims = {slice.def->full_shape().data(), rank},
-                           .extents = rest.first(rank),
-                           .dtype = slice.variable != nullptr ? slice.variable->dtype() : tensorflow::DT_INVALID,
-                           .shape = slice.variable != nullptr ? slice.variable->shape() : Shape()});
+                           .extents = rest.first(rank)});
     rest = rest.subspan(rank);
   }
+  ParallelForRuns(slices.size(), kNodesPerTask, [&](size_t begin, size_t end) {
+    for (size_t i = begin; i < end; ++i) {
+      if (slices[i].variable == nullptr) continue;
+      group.parts[i].dtype = slices[i].variable->dtype();
+      group.parts[i].shape = slices[i].variable->shape();
+    }
+  });
   return FirstFaultOf(group);
 }
 

@@ -1,11 +1,14 @@
 #include "formats/tensorflow/restore/restore_source.h"
 
 #include <algorithm>
-#include <deque>
+#include <functional>
+#include <memory>
+#include <optional>
 #include <utility>
 
 #include <fmt/core.h>
 
+#include "base/shared_values.h"
 #include "formats/tensorflow/checkpoint/checkpoint_names.h"
 #include "formats/tensorflow/checkpoint/tensor_roles.h"
 #include "formats/tensorflow/checkpoint/variable_names.h"
@@ -20,17 +23,43 @@ constexpr std::string_view kVariableValueEnding = "/.ATTRIBUTES/VARIABLE_VALUE";
 
 bool CanBeRestored(const Model& model) { return model.source().promises.tensors || !Program::AllIn(model).empty(); }
 
+// Weights that a restore names, of any format.
+struct NamedWeights {
+  explicit NamedWeights(OtherWeights listed)
+      : checkpoint(std::move(listed.stored)), parameters(std::move(listed.parameters)) {}
+  NamedWeights(const Model& model, const std::string& prefix)
+      : checkpoint(model.tree(), prefix, model.options().depth) {}
+
+  Checkpoint checkpoint;
+  std::optional<std::vector<StoredParameter>> parameters;  // Only of another format.
+};
+
+// Many models may start from the same weights, which are then read once.
+std::shared_ptr<const NamedWeights> ReadOncePerRun(const Model& model, std::string_view kind, const std::string& path,
+                                                   const std::function<std::shared_ptr<const NamedWeights>()>& read) {
+  if (model.options().shared == nullptr) return read();
+  const std::string key = fmt::format("{} {} {} {}", kind, static_cast<const void*>(&model.tree()),
+                                      static_cast<int>(model.options().depth), path);
+  return model.options().shared->Get<NamedWeights>(key, read);
+}
+
+std::shared_ptr<const NamedWeights> WeightsOfOtherFormat(const Model& model, const std::string& path) {
+  if (!model.tree().Exists(path)) return nullptr;
+  return ReadOncePerRun(model, "weights", path, [&]() -> std::shared_ptr<const NamedWeights> {
+    auto listed = ListOtherWeights(model.tree(), path, model.options().depth);
+    return listed ? std::make_shared<const NamedWeights>(std::move(*listed)) : nullptr;
+  });
+}
+
 struct RestoreSources {
   explicit RestoreSources(const Model& model) {
     const Checkpoint& own = Checkpoint::Of(model);
     for (const Restore& restore : model.options().restores) {
       if (!CanBeRestored(model)) break;
       const bool is_tensorflow = model.source().format == &kTensorFlowFormat;
-      if (auto listed = ListOtherWeights(model.tree(), restore.checkpoint, model.options().depth)) {
-        if (listed->stored.prefix != model.path()) {
-          sources.push_back({others.emplace_back(std::move(listed->stored)), &restore, is_tensorflow,
-                             &parameters.emplace_back(std::move(listed->parameters))});
-        }
+      if (const auto listed = WeightsOfOtherFormat(model, restore.checkpoint)) {
+        if (listed->checkpoint.prefix() == model.path() || !listed->parameters) continue;
+        sources.push_back({others.emplace_back(listed)->checkpoint, &restore, is_tensorflow, &*listed->parameters});
         continue;
       }
       const std::string prefix = CheckpointPrefixOf(model.tree(), restore.checkpoint);
@@ -40,12 +69,14 @@ struct RestoreSources {
   }
 
   const Checkpoint& Read(const std::string& prefix, const Model& model) {
-    const auto found = std::ranges::find(others, prefix, &Checkpoint::prefix);
-    return found != others.end() ? *found : others.emplace_back(model.tree(), prefix, model.options().depth);
+    const auto found =
+        std::ranges::find_if(others, [&](const auto& one) { return one->checkpoint.prefix() == prefix; });
+    if (found != others.end()) return (*found)->checkpoint;
+    const auto read = [&] { return std::make_shared<const NamedWeights>(model, prefix); };
+    return others.emplace_back(ReadOncePerRun(model, "checkpoint", prefix, read))->checkpoint;
   }
 
-  std::deque<Checkpoint> others;
-  std::deque<std::vector<StoredParameter>> parameters;
+  std::vector<std::shared_ptr<const NamedWeights>> others;
   std::vector<RestoreSource> sources;
 };
 
@@ -97,7 +128,7 @@ const std::vector<RestoreSource>& RestoreSource::AllIn(const Model& model) {
 
 std::vector<const Checkpoint*> CheckpointsOf(const Model& model) {
   std::vector<const Checkpoint*> checkpoints = {&Checkpoint::Of(model)};
-  for (const Checkpoint& other : model.Derived<RestoreSources>().others) checkpoints.push_back(&other);
+  for (const auto& other : model.Derived<RestoreSources>().others) checkpoints.push_back(&other->checkpoint);
   return checkpoints;
 }
 

@@ -12,6 +12,7 @@
 #include "formats/tensorflow/graph/signatures.h"
 #include "formats/tensorflow/restore/saver.h"
 #include "formats/tensorflow/restore/variables.h"
+#include "formats/tensorflow/served/shared_trunk.h"
 
 namespace modellint {
 namespace {
@@ -123,12 +124,11 @@ std::vector<UnrestoredVariable> FindUnrestored(const Program& program) {
   AssignmentTrace(Reach(program, outputs, {.enter_functions = true})).AddAssigned(set);
 
   std::map<size_t, UnrestoredVariable> by_index;
-  for (const Signature& signature : Signature::AllIn(program)) {
-    const Reach reach = signature.Served(false);
+  ForEachNewlyServed(program, [&](const Signature& signature, const Reach& reach) {
     for (const Node* node : reach.nodes()) {
       if (lacks_value(node)) by_index.try_emplace(node->index(), UnrestoredVariable{node, signature.name});
     }
-  }
+  });
   std::vector<UnrestoredVariable> unrestored;
   unrestored.reserve(by_index.size());
   for (const auto& [index, variable] : by_index) unrestored.push_back(variable);

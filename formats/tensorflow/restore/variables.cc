@@ -2,8 +2,13 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <unordered_map>
+#include <utility>
+
+#include "base/name_index.h"
+#include "base/parallel.h"
 
 namespace modellint {
 namespace {
@@ -27,68 +32,100 @@ class VariableCollector {
   VariableCollector(const Program& program, ProgramVariables& out) : program_(program), out_(out) {}
 
   void Collect(const tensorflow::MetaGraphDef& meta_graph) {
-    for (size_t index = 0; index < kVariableCollections.size(); ++index) {
-      const auto* collection = Lookup(meta_graph.collection_def(), kVariableCollections[index]);
-      if (collection == nullptr) continue;
-      const auto& list = collection->bytes_list();
-      if (by_bytes_.empty()) {
-        by_bytes_.reserve(list.value_size());
-        by_name_.reserve(list.value_size());
-      }
-      for (int i = 0; i < list.value_size(); ++i) AddValue(index, list, i);
-    }
+    ListValues(meta_graph);
+    constexpr size_t kValuesPerTask = 1024;
+    ParallelForRuns(distinct_.size(), kValuesPerTask, [this](size_t begin, size_t end) {
+      for (Distinct& one : std::span(distinct_).subspan(begin, end - begin)) Parse(one);
+    });
+    by_name_ = NameIndex(distinct_.size());
+    for (const Value& value : values_) AddValue(value);
     AddSavedVariables(meta_graph.object_graph_def(), &program_, out_.variables);
   }
 
  private:
-  // What all VariableDefs of one name share.
-  struct Name {
-    Variable* first = nullptr;
-    size_t last_collection = kVariableCollections.size();
+  struct Value {
+    size_t collection;
+    const tensorflow::CollectionDef::BytesList* list;
+    int index;
+    size_t distinct;
   };
-  struct Known {
-    Variable* variable = nullptr;  // Null for bytes that do not parse.
-    Name* name = nullptr;
+  // What the values with equal bytes share.
+  struct Distinct {
+    std::string_view bytes;
+    Variable parsed{};  // Without `def` if the bytes do not parse.
+    uint32_t name_hash = 0;
+    bool is_added = false;
+    Variable* variable = nullptr;
+    Distinct* first_of_name = nullptr;
+    size_t last_collection = kVariableCollections.size();  // Of the first of a name: where the name was last seen.
   };
 
-  void AddValue(size_t collection, const tensorflow::CollectionDef::BytesList& list, int index) {
-    const auto [found, added] = by_bytes_.try_emplace(list.value(index));
-    if (added) found->second = Parse(kVariableCollections[collection], list, index);
-    const auto [variable, name] = found->second;
-    if (variable == nullptr) return;
-    variable->global = variable->global || collection == 0;
-    if (name->last_collection == collection && collection < kCollectionsWithoutRepeats) {
-      variable->listed_twice_in = kVariableCollections[collection];
+  void ListValues(const tensorflow::MetaGraphDef& meta_graph) {
+    for (size_t collection = 0; collection < kVariableCollections.size(); ++collection) {
+      const auto* def = Lookup(meta_graph.collection_def(), kVariableCollections[collection]);
+      for (int i = 0; def != nullptr && i < def->bytes_list().value_size(); ++i)
+        values_.push_back({collection, &def->bytes_list(), i, 0});
     }
-    name->last_collection = collection;
+    NameIndex by_bytes(values_.size());
+    const auto bytes_at = [&](size_t i) -> std::string_view { return values_[i].list->value(values_[i].index); };
+    for (size_t i = 0; i < values_.size(); ++i) {
+      const size_t first = by_bytes.Add(i, bytes_at);
+      values_[i].distinct = first == i ? distinct_.size() : values_[first].distinct;
+      if (first == i) distinct_.push_back({bytes_at(i)});
+    }
   }
 
-  Known Parse(std::string_view collection, const tensorflow::CollectionDef::BytesList& list, int index) {
-    const auto place = [&] { return At(list).Field("value", index); };
-    const auto* def = program_.document().ParseEmbedded<tensorflow::VariableDef>(list.value(index), place());
-    if (def == nullptr) {
-      out_.unparseable.push_back({place(), std::string(collection),
-                                  fmt::format("value {} of the collection '{}' is no VariableDef", index, collection)});
-      return {};
+  void Parse(Distinct& one) const {
+    const auto* def = static_cast<const tensorflow::VariableDef*>(
+        program_.document().ParseOnArena(tensorflow::VariableDef::default_instance(), one.bytes));
+    if (def == nullptr) return;
+    one.name_hash = NameIndex::HashOf(def->variable_name());
+    one.parsed = {.program = &program_,
+                  .def = def,
+                  .node = GraphElementNamed(program_.top(), def->variable_name()),
+                  .initializer = GraphElementNamed(program_.top(), def->initializer_name()),
+                  .snapshot = GraphElementNamed(program_.top(), def->snapshot_name())};
+  }
+
+  void AddValue(const Value& value) {
+    Distinct& one = distinct_[value.distinct];
+    if (!std::exchange(one.is_added, true)) AddVariable(value, one);
+    if (one.variable == nullptr) return;
+    one.variable->global = one.variable->global || value.collection == 0;
+    if (one.first_of_name->last_collection == value.collection && value.collection < kCollectionsWithoutRepeats) {
+      one.variable->listed_twice_in = kVariableCollections[value.collection];
     }
-    Name& name = by_name_[def->variable_name()];
+    one.first_of_name->last_collection = value.collection;
+  }
+
+  void AddVariable(const Value& value, Distinct& one) {
+    const std::string_view collection = kVariableCollections[value.collection];
+    Place place{.message = value.list, .steps = {{"value", value.index}}};
+    if (one.parsed.def == nullptr) {
+      out_.unparseable.push_back(
+          {std::move(place), std::string(collection),
+           fmt::format("value {} of the collection '{}' is no VariableDef", value.index, collection)});
+      return;
+    }
+    program_.document().NoteEmbedded(*one.parsed.def, std::move(place));
+    const auto name_at = [&](size_t i) -> std::string_view { return distinct_[i].parsed.def->variable_name(); };
+    one.first_of_name = &distinct_[by_name_.Add(value.distinct, one.name_hash, name_at)];
+    Variable* first = one.first_of_name->variable;
     // Equal messages can differ in their bytes.
-    if (name.first != nullptr && name.first->def->SerializeAsString() == def->SerializeAsString()) {
-      return {name.first, &name};
+    if (first != nullptr && first->def->SerializeAsString() == one.parsed.def->SerializeAsString()) {
+      one.variable = first;
+      return;
     }
-    out_.variables.push_back({.program = &program_,
-                              .def = def,
-                              .node = GraphElementNamed(program_.top(), def->variable_name()),
-                              .collection = collection,
-                              .conflicts_with = name.first});
-    if (name.first == nullptr) name.first = &out_.variables.back();
-    return {&out_.variables.back(), &name};
+    one.variable = &out_.variables.emplace_back(one.parsed);
+    one.variable->collection = collection;
+    one.variable->conflicts_with = first;
   }
 
   const Program& program_;
   ProgramVariables& out_;
-  std::unordered_map<std::string_view, Known> by_bytes_;
-  std::unordered_map<std::string_view, Name> by_name_;
+  std::vector<Value> values_;
+  std::vector<Distinct> distinct_;
+  NameIndex by_name_;
 };
 
 struct ModelVariables {

@@ -36,10 +36,12 @@ struct Variable {
   const tensorflow::SavedVariable* saved = nullptr;
   const tensorflow::SavedObject* object = nullptr;  // What holds `saved`, unless that is bare.
   const Node* node = nullptr;                       // What `def` names, if the name resolves. It may be no variable.
-  bool global = false;                              // In the collection `variables`.
-  std::string_view collection{};                    // The first that holds it.
-  std::string_view listed_twice_in{};               // A collection that must hold a variable once, and does not.
-  const Variable* conflicts_with = nullptr;         // An earlier, unequal VariableDef of the same name.
+  const Node* initializer = nullptr;                // Likewise, of these two fields of `def`.
+  const Node* snapshot = nullptr;
+  bool global = false;                       // In the collection `variables`.
+  std::string_view collection{};             // The first that holds it.
+  std::string_view listed_twice_in{};        // A collection that must hold a variable once, and does not.
+  const Variable* conflicts_with = nullptr;  // An earlier, unequal VariableDef of the same name.
 
   // Without `:0`.
   std::string_view name() const;

@@ -15,6 +15,7 @@
 #include "formats/tensorflow/graph/call_graph.h"
 #include "formats/tensorflow/graph/per_program.h"
 #include "formats/tensorflow/graph/signatures.h"
+#include "formats/tensorflow/served/shared_trunk.h"
 
 namespace modellint {
 namespace {
@@ -61,9 +62,9 @@ EntryPoints::EntryPoints(const Program& program) : program_(program) {
     reached.functions.resize(program.graphs().size());
   }
   if (program.meta_graph() == nullptr) return;
-  for (const Signature& signature : Signature::AllIn(program)) {
-    AddTopLevel(EntryPoint::kServe, fmt::format("signature '{}'", signature.name), signature.Served(false));
-  }
+  ForEachNewlyServed(program, [&](const Signature& signature, const Reach& served) {
+    AddTopLevel(EntryPoint::kServe, fmt::format("signature '{}'", signature.name), served);
+  });
   const tensorflow::SaverDef& saver = program.meta_graph()->saver_def();
   AddTopLevel(EntryPoint::kInit, "the init op", InitOpOf(program));
   AddTopLevel(EntryPoint::kRestore, "the restore op", program.top().Find(NodeNameOf(saver.restore_op_name())));

@@ -6,7 +6,7 @@
 
 #include "base/farmhash.h"
 #include "base/file.h"
-#include "formats/tensorflow/graph/canonical_bytes.h"
+#include "formats/tensorflow/wire/canonical_bytes.h"
 #include "model/file_fault.h"
 #include "model/protobuf/protobuf_compat.h"
 

@@ -1,13 +1,13 @@
 #include "formats/tensorflow/served/numbers.h"
 
 #include <algorithm>
-#include <bit>
 #include <cstdint>
+#include <cstring>
 #include <string>
 #include <string_view>
 #include <unordered_set>
 
-#include "base/byte_reader.h"
+#include "formats/tensorflow/checkpoint/checkpoint_values.h"
 #include "formats/tensorflow/graph/constant.h"
 #include "formats/tensorflow/graph/per_program.h"
 #include "formats/tensorflow/graph/signatures.h"
@@ -18,12 +18,14 @@ namespace {
 
 constexpr int64_t kMostNumbers = int64_t{1} << 20U;
 
-template <typename Number, typename Bits>
+template <typename Number>
 Numbers DecodedAs(std::string_view bytes) {
-  Numbers numbers;
-  ByteReader reader(bytes);
-  while (const std::optional<Bits> bits = reader.Fixed<Bits>())
-    numbers.push_back(static_cast<double>(std::bit_cast<Number>(*bits)));
+  Numbers numbers(bytes.size() / sizeof(Number));
+  for (size_t i = 0; i < numbers.size(); ++i) {
+    Number number{};
+    std::memcpy(&number, bytes.data() + i * sizeof(Number), sizeof(Number));
+    numbers[i] = static_cast<double>(number);
+  }
   return numbers;
 }
 
@@ -34,15 +36,15 @@ std::optional<Numbers> NumbersIn(DataType type, int64_t count, const TensorConte
   if (!bytes || bytes->size() != content.size) return std::nullopt;
   switch (type) {
     case tensorflow::DT_BOOL:
-      return DecodedAs<uint8_t, uint8_t>(*bytes);
+      return DecodedAs<uint8_t>(*bytes);
     case tensorflow::DT_INT32:
-      return DecodedAs<int32_t, uint32_t>(*bytes);
+      return DecodedAs<int32_t>(*bytes);
     case tensorflow::DT_INT64:
-      return DecodedAs<int64_t, uint64_t>(*bytes);
+      return DecodedAs<int64_t>(*bytes);
     case tensorflow::DT_FLOAT:
-      return DecodedAs<float, uint32_t>(*bytes);
+      return DecodedAs<float>(*bytes);
     case tensorflow::DT_DOUBLE:
-      return DecodedAs<double, uint64_t>(*bytes);
+      return DecodedAs<double>(*bytes);
     default:
       return std::nullopt;
   }
@@ -116,11 +118,8 @@ std::optional<Numbers> NumbersOf(const Model& model, const StoredTensor& tensor)
       checkpoint.sound() && !checkpoint.is_v1() && !checkpoint.is_big_endian() && tensor.slices.empty();
   if (!is_plain || count < 0 || count > kMostNumbers || model.options().depth < ReadDepth::kChecksums)
     return std::nullopt;
-  const Result<File> file = model.tree().Open(checkpoint.FileOf(tensor));
-  if (!file) return std::nullopt;
-  return NumbersIn(
-      tensor.dtype, count,
-      {.size = static_cast<uint64_t>(tensor.size), .file = &*file, .offset = static_cast<uint64_t>(tensor.offset)});
+  const Result<File> file = model.Derived<CheckpointValues>().Open(tensor);
+  return file ? NumbersIn(tensor.dtype, count, {.size = file->size(), .file = &*file}) : std::nullopt;
 }
 
 std::optional<double> FixedNumberAt(const Node& user, size_t input) {

@@ -30,7 +30,7 @@ void Const(OpContext& op) {
   if (dims == nullptr || std::ranges::find(*dims, kAnySize) != dims->end()) return op.GiveUp();
   op.Set(0, dims);
   const Program& program = op.node().graph().program();
-  if (IsTensorFlowJsGraph(program.model()) && StoresNoValues(program.document(), *tensor)) return;
+  if (program.is_for_tfjs() && StoresNoValues(program.document(), *tensor)) return;
   if (tensor->dtype() == tensorflow::DT_BOOL && tensor->bool_val_size() == 1) {
     op.SetValues(0, {tensor->bool_val(0) ? 1 : 0});
   } else if (std::optional<Values> values = IntegersOf(*tensor, kMaxValues)) {

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <utility>
 
+#include "base/parallel.h"
 #include "formats/tensorflow/graph/signatures.h"
 #include "formats/tensorflow/shapes/import_pass.h"
 #include "formats/tensorflow/shapes/interpreter.h"
@@ -60,9 +61,7 @@ Conflicts OnlyRefused(Conflicts conflicts) {
   return conflicts;
 }
 
-Conflicts AllConflictsOf(const Program& program) {
-  const TopLevelUse use = TopLevelUseOf(program);
-  const shapes::Plans plans(program, use.goal);
+Conflicts ConflictsOnImport(const Program& program, const shapes::Plans& plans) {
   shapes::Pool pool;
   Conflicts conflicts = shapes::MalformedDeclarations(program);
   for (const Graph& graph : program.graphs()) {
@@ -73,10 +72,25 @@ Conflicts AllConflictsOf(const Program& program) {
   shapes::Interpreter calls(program, plans, pool, shapes::Stage::kImport, false);
   const Conflicts at_top = shapes::ImportGraph(plans.Of(program.top()), pool, AnyRefused(conflicts) ? nullptr : &calls);
   conflicts.insert(conflicts.begin(), at_top.begin(), at_top.end());
-  if (AnyRefused(conflicts)) return OnlyRefused(std::move(conflicts));
+  return conflicts;
+}
 
-  shapes::RunOutcome run =
-      shapes::RunProgram(program, plans, {.feeds = use.feeds, .keeps_shapes = true, .compares_records = true}, pool);
+Conflicts AllConflictsOf(const Program& program) {
+  const TopLevelUse use = TopLevelUseOf(program);
+  const shapes::Plans plans(program, use.goal);
+  Conflicts conflicts;
+  shapes::Pool pool;
+  std::optional<shapes::RunOutcome> outcome;
+  // Neither pass needs the other, and neither asks the model for an analysis, which only one thread may.
+  RunBoth(
+      program.node_count() > kNodesPerTask / 2, [&] { conflicts = ConflictsOnImport(program, plans); },
+      [&] {
+        outcome =
+            RunProgram(program, plans, {.feeds = use.feeds, .keeps_shapes = true, .compares_records = true}, pool);
+      });
+  if (AnyRefused(conflicts) || !outcome) return OnlyRefused(std::move(conflicts));
+
+  shapes::RunOutcome& run = *outcome;
   if (!run.failures.empty()) return std::move(run.failures);
   if (program.model().HasBrokenParts()) return {};
   if (!conflicts.empty()) return conflicts;

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
-#include <deque>
+#include <mutex>
 #include <unordered_map>
+#include <utility>
 
 #include "base/text.h"
 
@@ -15,25 +16,33 @@ std::array<std::span<const OpRow>, 6> AllTables() {
   return {ArrayOps(), IndexOps(), InputOps(), MathOps(), NeuralOps(), StateOps()};
 }
 
+// A model uses few of the rows, so each is read on first use.
 class OpIndex {
  public:
   OpIndex() {
     for (const std::span<const OpRow> table : AllTables()) {
       for (const OpRow& row : table) {
-        rows_.push_back({Formula(row.formula), row.pattern});
-        for (const std::string_view op : Split(row.ops, ' ')) by_op_.emplace(op, &rows_.back());
+        for (const std::string_view op : Split(row.ops, ' ')) by_op_.emplace_back(op, &row);
       }
     }
   }
 
-  const OpShapes* Find(std::string_view op) const {
-    const auto found = by_op_.find(op);
-    return found == by_op_.end() ? nullptr : found->second;
+  const OpShapes* Find(std::string_view op) {
+    const auto named = std::ranges::find(by_op_, op, &NamedRow::first);
+    if (named == by_op_.end()) return nullptr;
+    const OpRow& row = *named->second;
+    const std::scoped_lock lock(mutex_);
+    auto known = read_.find(&row);
+    if (known == read_.end()) known = read_.emplace(&row, OpShapes{Formula(row.formula), row.pattern}).first;
+    return &known->second;
   }
 
  private:
-  std::deque<OpShapes> rows_;
-  std::unordered_map<std::string_view, const OpShapes*> by_op_;
+  using NamedRow = std::pair<std::string_view, const OpRow*>;
+
+  std::vector<NamedRow> by_op_;
+  std::mutex mutex_;
+  std::unordered_map<const OpRow*, OpShapes> read_;
 };
 
 }  // namespace
@@ -45,7 +54,7 @@ void OpShapes::Apply(OpContext& op) const {
 }
 
 const OpShapes* FindOpShapes(std::string_view op) {
-  static const OpIndex index;
+  static OpIndex index;
   return index.Find(op);
 }
 

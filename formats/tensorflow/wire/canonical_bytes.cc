@@ -1,4 +1,4 @@
-#include "formats/tensorflow/graph/canonical_bytes.h"
+#include "formats/tensorflow/wire/canonical_bytes.h"
 
 #include <algorithm>
 #include <array>
@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "base/limits.h"
-#include "formats/tensorflow/graph/map_routes.h"
+#include "formats/tensorflow/wire/map_routes.h"
 #include "model/protobuf/protobuf_compat.h"
 #include "model/protobuf/wire.h"
 
