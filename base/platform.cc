@@ -12,10 +12,14 @@
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/vfs.h>
+#if __has_include(<linux/openat2.h>)
+#include <linux/openat2.h>
+#endif
 #endif
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -41,6 +45,16 @@ timespec ModificationTime(const struct stat& status) {
   return status.st_mtimespec;
 #else
   return status.st_mtim;
+#endif
+}
+
+bool IsFreeOfLinks([[maybe_unused]] const std::string& path) {
+#if defined(SYS_openat2) && defined(RESOLVE_NO_SYMLINKS)
+  open_how how{.flags = O_PATH | O_CLOEXEC, .mode = 0, .resolve = RESOLVE_NO_SYMLINKS};
+  const auto descriptor = static_cast<int>(syscall(SYS_openat2, AT_FDCWD, path.c_str(), &how, sizeof(how)));
+  return descriptor >= 0 ? close(descriptor) == 0 : errno == ENOENT;
+#else
+  return false;
 #endif
 }
 

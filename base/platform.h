@@ -27,7 +27,8 @@ uint64_t AddressSpaceInUse();
 void EndWithParentProcess();
 void ForbidCoreDump();
 
-// True only if the file system says so without a listing.
+// These two are true only if the system says so in one step.
+bool IsFreeOfLinks(const std::string& path);  // As far as it exists.
 bool HasNoSubfolders(const std::string& folder);
 
 // Gives whether the hint was taken.

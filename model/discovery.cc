@@ -205,7 +205,7 @@ class ModelFinder {
           continue;
         std::string inner = folder.PathOf(entry.name);
         if (!IsSearchedFolder(tree_, inner)) continue;
-        // Resolving a path anew takes a system call for each folder on it.
+        // Resolving the path anew would look at every folder above it again.
         if (!entry.is_link) real_folders_.try_emplace(inner, JoinPath(RealFolder(path), entry.name));
         std::vector<std::string>& queue = entry.is_link ? links_ : pending;
         if (const auto rest = options_.narrow ? options_.narrow(inner) : std::nullopt) {
