@@ -21,6 +21,7 @@
 #include "rules/common/graph_wording.h"
 #include "rules/common/python_ops.h"
 #include "rules/common/shared_causes.h"
+#include "formats/tensorflow/served/served_nodes.h"
 
 namespace modellint {
 namespace {
@@ -94,7 +95,7 @@ void OutputsHaveRowsOfBatch(const Program& program, Reporter& out) {
     if (FirstEntryThat(IsUnbatchedTensor, signature.def.inputs()) != nullptr ||
         FirstEntryThat(IsUnbatchedTensor, signature.def.outputs()) != nullptr)
       continue;
-    if (++tried > kMostSignatures) return;
+    if (++tried > kMostSignatures) return out.CannotApply(fmt::format("it tries only {} signatures", kMostSignatures));
     const std::optional<RowChange> change = FindRowChange(signature);
     if (!change) continue;
     const std::string rows = change->rows
@@ -147,7 +148,9 @@ void AnswersAreRepeatable(const Program& program, Reporter& out) {
   const NodeSurvey& survey = NodeSurvey::Of(program);
   const NodeSurvey::Nodes random = survey.WithOp(IsRandomOp);
   const NodeSurvey::Nodes seeded = survey.WithOp(IsSeededRandomOp);
-  if (random.empty() && seeded.empty()) return;
+  // One walk for all signatures settles the usual case, in which only initializers are random.
+  const auto is_served = [&](const Node* node) { return ServedNodes::Of(program).SignatureOf(*node) != nullptr; };
+  if (std::ranges::none_of(random, is_served) && std::ranges::none_of(seeded, is_served)) return;
   for (const Signature& signature : Signature::AllIn(program)) {
     const Reach served = signature.Served(/*enter_functions=*/true);
     const Node* node = FirstReached(served, random);
