@@ -31,7 +31,7 @@ bool NeedsValues(const RunPlan& plan, const Settings& settings) {
 Settings SettingsOf(const RunPlan& plan, const PlannedModel& planned) {
   Settings settings = plan.command_line().Over(planned.config->SettingsFor(*planned.source, planned.location));
   settings.model.checked_folders = plan.checked_folders().ToRead(settings);
-  settings.model.shared = &plan.shared_values();
+  if (plan.kind() == RunKind::kCheck) settings.model.shared = &plan.shared_values();
   settings.model.opens_values = NeedsValues(plan, settings);
   if (planned.only_rules.empty()) return settings;
   for (RuleSetting& setting : settings.rules) {
