@@ -1,7 +1,6 @@
 #include "model/value_scan.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstring>
@@ -9,6 +8,7 @@
 #include <vector>
 
 #include "base/crc32c.h"
+#include "base/fused_checksum.h"
 #include "model/narrow_dtypes.h"
 
 namespace modellint {
@@ -66,11 +66,10 @@ FloatLayout FloatLayoutOf(DataType type) {
   }
 }
 
-using Lanes = uint64_t __attribute__((vector_size(32)));
-
 // Adding the exponent's lowest bit to the exponent carries into the sign bit only if all of it is set. The sum never
 // leaves its number, so 64-bit lanes serve every width.
 [[gnu::always_inline]] inline uint64_t OrExponentCarries(std::string_view bytes, uint64_t exponent, uint64_t lowest) {
+  using Lanes = uint64_t __attribute__((vector_size(32)));
   constexpr size_t kStep = 4 * sizeof(Lanes);
   Lanes lanes{};
   size_t at = 0;
@@ -96,42 +95,6 @@ using Lanes = uint64_t __attribute__((vector_size(32)));
 #ifdef __x86_64__
 [[gnu::target("avx2")]] uint64_t OrExponentCarriesAvx2(std::string_view bytes, uint64_t exponent, uint64_t lowest) {
   return OrExponentCarries(bytes, exponent, lowest);
-}
-
-constexpr size_t kFusedBytes = size_t{128} << 10U;
-
-// With 512-bit multiplication, ISA-L's checksum alone is quicker than the CRC instruction.
-bool GainsByFusing() {
-  return __builtin_cpu_supports("avx2") && !(__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("vpclmulqdq"));
-}
-
-// The checksum keeps one unit of the processor busy and leaves the vector units idle, so in one loop the scan is free.
-// Each quarter has a checksum of its own, since one step must wait for the last.
-[[gnu::target("avx2,crc32")]] bool ChecksumAndFindSpecialValue(const FloatLayout& layout, std::string_view block,
-                                                               uint32_t& crc) {
-  constexpr size_t kQuarter = kFusedBytes / 4;
-  const uint64_t exponent = layout.Repeated(layout.exponent);
-  const uint64_t lowest = layout.Repeated(layout.exponent & -layout.exponent);
-  std::array<uint64_t, 4> sums = {UINT32_MAX, UINT32_MAX, UINT32_MAX, UINT32_MAX};
-  Lanes lanes{};
-  for (size_t at = 0; at < kQuarter; at += sizeof(Lanes)) {
-#pragma GCC unroll 4
-    for (size_t quarter = 0; quarter < sums.size(); ++quarter) {
-      const char* next = block.data() + quarter * kQuarter + at;
-      Lanes loaded;
-      std::memcpy(&loaded, next, sizeof(Lanes));
-      lanes |= (loaded & exponent) + lowest;
-#pragma GCC unroll 4
-      for (size_t i = 0; i < sizeof(Lanes); i += sizeof(uint64_t)) {
-        uint64_t word = 0;
-        std::memcpy(&word, next + i, sizeof(word));
-        sums[quarter] = __builtin_ia32_crc32di(sums[quarter], word);
-      }
-    }
-  }
-  static const Crc32cJoint joint(kQuarter);
-  for (const uint64_t sum : sums) crc = joint.Join(crc, ~static_cast<uint32_t>(sum));
-  return ((lanes[0] | lanes[1] | lanes[2] | lanes[3]) & layout.Repeated(layout.sign())) != 0;
 }
 #endif
 
@@ -224,16 +187,15 @@ ValueScan ScanValues(DataType type, std::string_view bytes, bool big_endian) {
 
 ValueScan ScanAndChecksum(DataType type, std::string_view bytes, bool big_endian, uint32_t& crc) {
   ValueScan scan;
-#ifdef __x86_64__
-  if (bytes.size() >= kFusedBytes && !big_endian && GainsByFusing()) {
-    const FloatLayout layout = FloatLayoutOf(type);
-    const bool has_exponent = layout.bytes != 0 && layout.special != FloatLayout::Special::kOneCode;
-    for (; has_exponent && bytes.size() >= kFusedBytes; bytes.remove_prefix(kFusedBytes)) {
-      const std::string_view block = bytes.substr(0, kFusedBytes);
-      scan.Append(ScanLittleEndian(layout, block, ChecksumAndFindSpecialValue(layout, block, crc)));
-    }
+  const FloatLayout layout =
+      bytes.size() >= kFusedBytes && !big_endian && GainsByFusing() ? FloatLayoutOf(type) : FloatLayout();
+  for (; layout.bytes != 0 && layout.special != FloatLayout::Special::kOneCode && bytes.size() >= kFusedBytes;
+       bytes.remove_prefix(kFusedBytes)) {
+    const uint64_t carries = ChecksumAndOrSums(bytes.data(), layout.Repeated(layout.exponent),
+                                               layout.Repeated(layout.exponent & -layout.exponent), crc);
+    scan.Append(
+        ScanLittleEndian(layout, bytes.substr(0, kFusedBytes), (carries & layout.Repeated(layout.sign())) != 0));
   }
-#endif
   crc = ExtendCrc32c(crc, bytes);
   scan.Append(ScanValues(type, bytes, big_endian));
   return scan;

@@ -68,7 +68,8 @@ void VariableNamesResolve(const Variable& variable, Reporter& out) {
                           .least = kManyFaults}));
     return false;
   };
-  if (resolves("variable_name", def.variable_name(), def.is_resource()) &&
+  const bool names_tensor = variable.node != nullptr && def.variable_name().ends_with(":0");
+  if ((names_tensor || resolves("variable_name", def.variable_name(), def.is_resource())) &&
       (variable.initializer != nullptr || resolves("initializer_name", def.initializer_name(), false)) &&
       (variable.snapshot != nullptr || resolves("snapshot_name", SnapshotNameOf(def), false)) &&
       !def.initial_value_name().empty()) {
