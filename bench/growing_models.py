@@ -116,7 +116,9 @@ def write_safetensors(count: int) -> None:
 
 def write_tfjs_nodes(count: int) -> None:
     topology = json_format.MessageToDict(chain_of(count))
-    Path("model.json").write_text(json.dumps({"format": "graph-model", "modelTopology": topology, "weightsManifest": []}))
+    Path("model.json").write_text(
+        json.dumps({"format": "graph-model", "modelTopology": topology, "weightsManifest": []})
+    )
 
 
 def write_tflite_operators(count: int) -> None:

@@ -1,4 +1,4 @@
-"""Each function writes configs, scripts and small models that pass `check` into the current directory, for scaling.py."""
+"""Each function writes configs, scripts and models that pass `check` into the current directory, for scaling.py."""
 
 import shutil
 from collections.abc import Iterable
@@ -29,7 +29,9 @@ def conversion_of(graph: str, output: str) -> list[str]:
 
 def write_waived_findings(count: int) -> None:
     write_lines("graph.pbtxt", (DANGLING.format(f"layer_{i}/n", i) for i in range(count)))
-    write_lines("modellint.yaml", "waivers:", (f"- {{rule: graph, subject: 'layer_{i}/.*', reason: x}}" for i in range(count)))
+    write_lines(
+        "modellint.yaml", "waivers:", (f"- {{rule: graph, subject: 'layer_{i}/.*', reason: x}}" for i in range(count))
+    )
 
 
 def write_globs(count: int) -> None:
@@ -72,7 +74,9 @@ def write_script(count: int) -> None:
     graph = models.chain_of(20_000)
     for i in range(count):
         workloads.write_binary(f".graphs/{i}.pb", graph)
-    write_lines("convert.sh", (" ".join(["tflite_convert", *conversion_of(f".graphs/{i}.pb", "m")]) for i in range(count)))
+    write_lines(
+        "convert.sh", (" ".join(["tflite_convert", *conversion_of(f".graphs/{i}.pb", "m")]) for i in range(count))
+    )
 
 
 def write_name_patterns(count: int) -> None:
@@ -94,6 +98,8 @@ def write_restores(count: int) -> None:
 def write_served_models(count: int) -> None:
     for i in range(count):
         shutil.copytree(models.SAMPLE_MODEL, f"models/m{i}/1")
-    entries = (f'config {{ name: "m{i}" base_path: "/models/m{i}" model_platform: "tensorflow" }}' for i in range(count))
+    entries = (
+        f'config {{ name: "m{i}" base_path: "/models/m{i}" model_platform: "tensorflow" }}' for i in range(count)
+    )
     write_lines("models.config", "model_config_list {", entries, "}")
     write_lines("modellint.yaml", "target: {model-roots: {/models: models}}")

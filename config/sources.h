@@ -40,7 +40,7 @@ class ConfigSources {
     return text ? Result<ConfigSource*>(Add(path, std::move(*text))) : text.error();
   }
   // For text that stands for the file.
-  ConfigSource* Add(const std::string& path, std::string text) {
+  ConfigSource* Add(const std::string& path, std::string&& text) {
     return &by_path_.try_emplace(path, std::move(text)).first->second;
   }
 

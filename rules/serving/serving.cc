@@ -17,11 +17,11 @@
 #include "formats/tensorflow/graph/program.h"
 #include "formats/tensorflow/graph/signatures.h"
 #include "formats/tensorflow/served/output_rows.h"
+#include "formats/tensorflow/served/served_nodes.h"
 #include "model/shape.h"
 #include "rules/common/graph_wording.h"
 #include "rules/common/python_ops.h"
 #include "rules/common/shared_causes.h"
-#include "formats/tensorflow/served/served_nodes.h"
 
 namespace modellint {
 namespace {
