@@ -133,6 +133,14 @@ TEST(Hdf5, TellsCutFromDamaged) {
   EXPECT_EQ(Hdf5FaultOf(bytes).fault.message, "'m.h5' is damaged: the HDF5 object '/g' cannot be read");
 }
 
+// Release 1.10 of libhdf5 believes the size, and reads past its buffer.
+TEST(Hdf5, ReportsAnAttributeThatClaimsMoreThanItHolds) {
+  std::string bytes = EncodedBytes("hdf5", "@padded[] fixed = p qq");
+  // The name takes 8 bytes, and the string type ends in its size.
+  bytes[bytes.find("padded") + 15] = '\x10';
+  EXPECT_EQ(Hdf5FaultOf(bytes).kind, FileFault::Kind::kUnparseable);
+}
+
 TEST(Hdf5, ReadsFromManyThreads) {
 #ifdef MODELLINT_ADDRESS_SANITIZED
   GTEST_SKIP() << "AddressSanitizer's allocator can hang in the child of a threaded process";
