@@ -97,7 +97,7 @@ class DiskTree final : public Tree {
 
   std::string RealPath(const std::string& path) const override {
     // Resolving looks up each folder on the way by its whole path, which is quadratic in the depth.
-    if (!Contains(path, "..") && IsFreeOfLinks(path)) return AbsolutePath(path);
+    if (IsFreeOfLinks(path)) return AbsolutePath(path);
     std::error_code error;
     const std::filesystem::path absolute = std::filesystem::current_path(error) / path;
     const std::filesystem::path resolved = std::filesystem::weakly_canonical(absolute, error);

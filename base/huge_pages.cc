@@ -5,8 +5,10 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <new>
 #include <span>
+#include <utility>
 
 #include "base/platform.h"
 
@@ -40,6 +42,17 @@ void ExpectHeapFor(uint64_t file_bytes, uint64_t growth) {
   const std::span<char> grown = GrowHeap(file_bytes * growth);
   const std::span<char> pages = grown.subspan(std::min(grown.size(), BytesToHugePageStart(grown.data())));
   if (!pages.empty()) AskForHugePages(pages);
+}
+
+// A block that is freed at once stays in the thread's heap, and so does the mark on its pages.
+void ExpectHeapOfWorker(size_t bytes) {
+  constexpr size_t kMostBytes = 12 * kHugePageBytes;
+  thread_local bool heeded = false;
+  if (std::exchange(heeded, true)) return;
+  const size_t size = std::clamp(bytes, 4 * kHugePageBytes, kMostBytes);
+  const auto block = std::make_unique_for_overwrite<char[]>(size);
+  const std::span<char> all(block.get(), size);
+  AskForHugePages(all.subspan(BytesToHugePageStart(all.data()), size - kHugePageBytes));
 }
 
 }  // namespace modellint

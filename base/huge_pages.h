@@ -17,4 +17,7 @@ void FreeHugePages(void* block, size_t bytes);
 // huge pages for the main thread's heap. Only a hint, which is heeded once.
 void ExpectHeapFor(uint64_t file_bytes, uint64_t growth);
 
+// The same for about the next `bytes` of another thread's heap. It is heeded once for each thread.
+void ExpectHeapOfWorker(size_t bytes);
+
 }  // namespace modellint

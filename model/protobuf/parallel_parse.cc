@@ -6,6 +6,7 @@
 
 #include <google/protobuf/io/coded_stream.h>
 
+#include "base/huge_pages.h"
 #include "base/limits.h"
 #include "base/parallel.h"
 #include "model/protobuf/message_types.h"
@@ -32,6 +33,7 @@ class PieceParser {
     ParallelFor(pieces_.size(), [&](size_t i) {
       Piece& piece = pieces_[i];
       if (piece.kind != Kind::kEntries || !parsed) return;
+      if (bytes.size() > kHugePageBytes) ExpectHeapOfWorker(bytes.size());
       piece.holder = PrototypeOf(*piece.field->containing_type()).New(root.GetArena());
       if (!merge_entries_(piece.bytes, piece.depth, *piece.holder)) parsed = false;
     });

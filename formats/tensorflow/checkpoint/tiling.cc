@@ -236,16 +236,22 @@ int64_t Tiling::CoveredElements() const {
 
 // The first range of the axis, between two edges of slices, in which they do not fill the cross-section.
 Extent Tiling::FirstThinRange(std::span<const size_t> slices, size_t axis) const {
-  std::map<int64_t, int64_t> changes = {{0, 0}, {full_dims_[axis], 0}};
+  struct Edge {
+    int64_t at;
+    int64_t change;
+  };
+  std::vector<Edge> edges = {{0, 0}, {full_dims_[axis], 0}};
+  edges.reserve(2 * slices.size() + 2);
   for (const size_t slice : slices) {
-    changes[Start(slice, axis)] += Volume(slice, axis + 1);
-    changes[End(slice, axis)] -= Volume(slice, axis + 1);
+    edges.push_back({Start(slice, axis), Volume(slice, axis + 1)});
+    edges.push_back({End(slice, axis), -Volume(slice, axis + 1)});
   }
+  SortByPosition(edges, &Edge::at);
   const int64_t section = ElementCount(full_dims_.subspan(axis + 1)).value_or(0);
   int64_t covered = 0;
-  for (auto edge = changes.begin(); std::next(edge) != changes.end(); ++edge) {
-    covered += edge->second;
-    if (covered < section) return {edge->first, std::next(edge)->first - edge->first};
+  for (size_t i = 0; i + 1 < edges.size(); ++i) {
+    covered += edges[i].change;
+    if (covered < section && edges[i + 1].at > edges[i].at) return {edges[i].at, edges[i + 1].at - edges[i].at};
   }
   return {};
 }

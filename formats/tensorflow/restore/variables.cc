@@ -67,6 +67,7 @@ class VariableCollector {
         values_.push_back({collection, &def->bytes_list(), i, 0});
     }
     NameIndex by_bytes(values_.size());
+    distinct_.reserve(values_.size());
     const auto bytes_at = [&](size_t i) -> std::string_view { return values_[i].list->value(values_[i].index); };
     for (size_t i = 0; i < values_.size(); ++i) {
       const size_t first = by_bytes.Add(i, bytes_at);
